@@ -6,7 +6,7 @@ An input is on or off. Each side has a row of weights for it, which depends on w
 import numpy as np
 
 from secateur.engine.board.attacks import bishop_attacks, rook_attacks, seen_from
-from secateur.engine.board.bitboards import NOWHERE, ONE, Bitboard, bit
+from secateur.engine.board.bitboards import NOWHERE, Bitboard, bit
 from secateur.engine.board.movegen import pawn_captures
 from secateur.engine.board.pieces import (
     BISHOP,
@@ -25,7 +25,7 @@ from secateur.engine.board.pieces import (
 )
 from secateur.engine.board.position import Position, king_square, occupancy, pieces
 from secateur.engine.jit.decorators import compiled, inlined
-from secateur.engine.jit.intrinsics import copy_record, first_square, popcount, squares
+from secateur.engine.jit.intrinsics import copy_record, popcount, squares
 from secateur.engine.jit.records import Array, Record, UInt16, shape, table
 
 # Each side has other rows for the pieces as its king moves from bucket to bucket. This is the
@@ -60,7 +60,7 @@ class InputList(Record):
     piece_count: int
     attack_count: int
     pieces: Array[UInt16] = shape(64)
-    attacks: Array[UInt16] = shape(MAX_ATTACKS + 1)
+    attacks: Array[UInt16] = shape(MAX_ATTACKS)
 
 
 @inlined
@@ -134,6 +134,11 @@ def changed_squares(position: Position, other: Position) -> Bitboard:
     return changed
 
 
+@inlined
+def new_victims(inputs: Inputs, other: Inputs, changed: Bitboard, attacker: int) -> Bitboard:
+    return inputs.attacked_by[attacker] & (changed | ~other.attacked_by[attacker])
+
+
 @compiled
 def list_difference(inputs: Inputs, other: Inputs, into: InputList) -> None:
     """The inputs that are on in `inputs` and off in `other`."""
@@ -143,12 +148,11 @@ def list_difference(inputs: Inputs, other: Inputs, into: InputList) -> None:
         into.pieces[count] = feature_of(position.piece_on[square], square)
         count += 1
     into.piece_count, count = count, 0
+    attackers = NOWHERE  # few have any such victim, and a branch for each could not tell which
     for attacker in range(NO_PIECE):
-        victims = inputs.attacked_by[attacker] & (changed | ~other.attacked_by[attacker])
-        # Whether there is one is hard to predict, so the first is written in any case.
-        into.attacks[count] = attack_on(position, first_square(victims | bit(63)), attacker)
-        count += victims != NOWHERE
-        for square in squares(victims & (victims - ONE)):
+        attackers |= bit(attacker) if new_victims(inputs, other, changed, attacker) else NOWHERE
+    for attacker in squares(attackers):
+        for square in squares(new_victims(inputs, other, changed, attacker)):
             into.attacks[count] = attack_on(position, square, attacker)
             count += 1
     into.attack_count = count

@@ -78,7 +78,7 @@ REDUCTION_IF_OFTEN_REFUTED = tunable(934, 0, 1700)
 REDUCTION_IF_HOPELESS = 1000
 REDUCTION_PER_CORRECTION = tunable(-11, -40, 0)
 OFTEN_REFUTED_CUTOFFS = 2
-HISTORY_PER_REDUCTION_UNIT = 8
+HISTORY_PER_REDUCTION_UNIT = tunable(8, 4, 18)
 HINDSIGHT_EXTEND_MIN_REDUCTION = 3  # in plies
 HINDSIGHT_REDUCE_MARGIN = tunable(55, 10, 130)
 DEEPER_RESEARCH_MARGIN = tunable(21, 5, 80)
@@ -93,7 +93,7 @@ HISTORY_MAX_BONUS = tunable(1319, 700, 2600)
 EASY_CUTOFF_MIN_DEPTH = 4  # below it, a cutoff by the first move earns nothing
 HISTORY_PENALTY_FADE = 16  # the penalty of a failed move has halved after this many
 HISTORY_BONUS_PER_CENTIPAWN = 4
-HISTORY_MAX_EVALUATION_BONUS = 400
+HISTORY_MAX_EVALUATION_BONUS = tunable(400, 0, 900)
 EXPECTED_SWING = 24  # the evaluation favours whoever has the move
 SAFE_CHECK_BONUS = 4000
 ESCAPE_BONUS = tunable(7487, 2000, 16_000)
@@ -105,7 +105,7 @@ NOISY_HISTORY_PER_CENTIPAWN = 64  # how much history excuses a losing exchange
 CORRECTION_LIMIT = 1024
 CORRECTION_MAX_BONUS = 256
 CORRECTION_ERROR_DIVISOR = 2
-CORRECTION_PER_CENTIPAWN = 31
+CORRECTION_PER_CENTIPAWN = tunable(31, 14, 70)
 
 # Looking for a mate: a selective search gets this many nodes before the exhaustive one starts
 MATE_GUESS_NODES = 3_000_000

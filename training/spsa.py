@@ -8,8 +8,8 @@ DECLARATION = re.compile(r"^(\w+) = tunable\((-?[\d_]+), (-?[\d_]+), (-?[\d_]+)\
 
 # The usual schedule. Both the nudge and the rate shrink as the run goes on.
 RATE_DECAY, NUDGE_DECAY, STEADYING_SHARE = 0.602, 0.101, 0.1
-LAST_NUDGE = 0.08  # of a parameter's range
-LAST_RATE = 0.006  # nudges that a parameter moves for each game won
+LAST_NUDGE = 0.12  # of a parameter's range
+LAST_RATE = 0.003  # nudges that a parameter moves for each game won
 RECORDED_POINTS = 200
 
 

@@ -110,7 +110,7 @@ class Worker(Record):
     current_number: int
     null_move_from_ply: int  # no null moves nearer to the root than this
     contempt: int  # how much worse than even a draw is for the side to move at the root
-    contempt_key: UInt64  # keeps hash entries apart that value a draw differently
+    contempt_key: UInt64  # keeps hash entries apart that were made with another Contempt
     probing: Probing
 
     # The fields of `limits.Mode`.

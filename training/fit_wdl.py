@@ -1,6 +1,7 @@
-"""Fits the constants of secateur/protocol/wdl.py to the games of a match, by maximum likelihood.
+"""Fits the scale of scores, and the chances of a win, to a match, by maximum likelihood.
 
 The games are PGN as fastchess and Cute Chess write it, between players of about equal strength.
+Their scores must be on the scale that engine/driver/scale.py has now.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from scipy.optimize import minimize
 
 from secateur.cli.annotate.reading import parse_game, split_games
 from secateur.cli.annotate.writing import comments
+from secateur.engine.driver.scale import EVEN_ODDS_SCORE, between, fullness_of, rescaled
 from secateur.protocol import wdl
 from secateur.text import text_lines
 from training.games import DRAWN, LOSS, WIN
@@ -33,19 +35,21 @@ def outcomes(game: chess.pgn.Game, player: str) -> Iterator[tuple[float, float, 
             and result is not None
             and player in game.headers["White" if board.turn else "Black"]
         ):
-            fullness = chess.popcount(board.occupied) / 32
+            fullness = fullness_of(chess.popcount(board.occupied))
             yield 100 * float(score[1]), fullness, result if board.turn else WIN - result
         board.push(node.move)
 
 
 def surprise(constants: Any, score: Any, fullness: Any, result: Any) -> float:
-    pairs = constants.reshape(2, 2)
-    win, loss = (wdl.win_chance(side, fullness, pairs, np.tanh) for side in (score, -score))
+    even_odds, spread = constants.reshape(2, 2)
+    searched = rescaled(score, 100, between(EVEN_ODDS_SCORE, fullness))
+    score = rescaled(searched, between(even_odds, fullness), 100)
+    win, loss = (wdl.win_chance(side, fullness, spread, np.tanh) for side in (score, -score))
     return float(-np.log(np.choose(result, [loss, 1 - win - loss, win]).clip(min=1e-6)).mean())
 
 
 def fit(score: Any, fullness: Any, result: Any) -> list[int]:
-    start = [*wdl.EVEN_ODDS_SCORE, *wdl.SPREAD]
+    start = [*EVEN_ODDS_SCORE, *wdl.SPREAD]
     positive = [(1, None)] * len(start)
     best = minimize(surprise, start, (score, fullness, result), "Nelder-Mead", bounds=positive)
     return [round(constant) for constant in best.x]

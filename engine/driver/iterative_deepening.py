@@ -15,9 +15,9 @@ from secateur.engine.driver.control import Control
 from secateur.engine.driver.fallback import search_in_python
 from secateur.engine.driver.limits import MAX_DEPTH, CurrentMove, Limits, Line, Mode, Report, Watch
 from secateur.engine.driver.root_plan import RootPlan
+from secateur.engine.driver.scale import reported_score
 from secateur.engine.driver.search_thread import SearchThread
 from secateur.engine.driver.skill import pick_best
-from secateur.engine.driver.tablebases import as_reported
 from secateur.engine.driver.time_manager import TimeManager
 from secateur.engine.driver.voting import elect
 from secateur.engine.scores import INFINITY, MATE, is_loss
@@ -103,14 +103,17 @@ class IterativeDeepening:
         nodes = sum(thread.nodes for thread in self.threads)
         seconds, hashfull = self.control.elapsed, self.table.per_mille_full()
         tbhits = sum(thread.tablebase_hits for thread in self.threads)
+        pieces = chess.popcount(self.board.occupied)
         totals: dict[str, Any] = {
             "nodes": nodes,
             "seconds": seconds,
             "hashfull": hashfull,
             "tbhits": tbhits,
+            "draw_score": reported_score(self.threads[0].draw_score, pieces),
         }
         lines = [
-            as_reported(replace(line, rank=rank, **totals)) for rank, line in enumerate(lines, 1)
+            replace(line, score=reported_score(line.score, pieces), rank=rank, **totals)
+            for rank, line in enumerate(lines, 1)
         ]
         if self.plan.ranking:
             lines = self.plan.ranking.correct(lines)

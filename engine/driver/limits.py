@@ -48,6 +48,7 @@ class Line:
     seconds: float = 0.0
     hashfull: int = 0  # per mille
     tbhits: int = 0
+    draw_score: int = DRAW  # as contempt has it
     rank: int = 1  # among the lines of a MultiPV search
 
     @property

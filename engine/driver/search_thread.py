@@ -25,6 +25,7 @@ from secateur.engine.board.packed import PackedBoard
 from secateur.engine.board.pieces import route_of
 from secateur.engine.driver.limits import CurrentMove, Line, Mode, Visit
 from secateur.engine.driver.prober import Prober
+from secateur.engine.driver.scale import search_score
 from secateur.engine.jit.decorators import in_python
 from secateur.engine.jit.records import as_numpy
 from secateur.engine.nnue.netfile import Networks
@@ -100,6 +101,10 @@ class SearchThread:
         return int(self._quick.probing.hits)
 
     @property
+    def draw_score(self) -> int:
+        return -self._quick.contempt
+
+    @property
     def is_stopped(self) -> bool:
         return bool(self._quick.nodes >= self._quick.node_limit)
 
@@ -138,7 +143,7 @@ class SearchThread:
         self._bridge.trace, worker.tracing = trace, trace is not None
         worker.selective, worker.memory = mode.selective, mode.memory
         worker.mvv_lva, worker.quiescence = mode.mvv_lva, mode.quiescence
-        worker.contempt = contempt
+        worker.contempt = search_score(contempt, chess.popcount(board.occupied))
         worker.contempt_key = (contempt if board.turn else -contempt) * CONTEMPT_KEY % 2**64
         self._bridge.prober, probing = prober, worker.probing
         probing.pieces, probing.min_depth = (prober.pieces, prober.min_depth) if prober else (0, 0)

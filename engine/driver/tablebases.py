@@ -11,10 +11,10 @@ import chess.syzygy
 
 from secateur.engine.board.position import FIFTY_MOVES
 from secateur.engine.driver.limits import Line
+from secateur.engine.driver.scale import TABLEBASE_WIN
 from secateur.engine.probing import WDL_WIN
-from secateur.engine.scores import DRAW, TABLEBASE_SCORE, is_mate
+from secateur.engine.scores import DRAW
 
-TABLEBASE_WIN = 20_000
 RELAXED_CLOCK = 80  # any win that zeroes the clock by then will do; past it, only the quickest
 DTZ_OF_ZEROING = {2: 1, 1: 101, 0: 0, -1: -101, -2: -1}  # by WDL
 
@@ -23,14 +23,6 @@ RESULTS_TIME_SHARE, DISTANCES_TIME_SHARE = 1 / 2, 1 / 12
 
 ByMove = dict[chess.Move, int]
 IsLate = Callable[[float], bool]  # whether this share of the time has gone
-
-
-def as_reported(line: Line) -> Line:
-    """Clients know a tablebase win as 20,000 centipawns, less the plies until it is reached."""
-    if line.mate is not None or not is_mate(line.score):
-        return line
-    score = abs(line.score) - TABLEBASE_SCORE + TABLEBASE_WIN
-    return replace(line, score=score if line.score > 0 else -score)
 
 
 @dataclass(frozen=True)

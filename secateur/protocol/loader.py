@@ -16,6 +16,7 @@ from secateur.engine.driver.control import Control
 from secateur.engine.driver.fallback import search_in_python
 from secateur.engine.driver.limits import Limits, Line, Report, Watch
 from secateur.engine.driver.options import Options
+from secateur.engine.driver.scale import reported_score
 from secateur.engine.driver.time_manager import TimeManager
 
 if TYPE_CHECKING:
@@ -114,7 +115,9 @@ class Loader:
         deadline = min(perf_counter(), control.on_clock_since + waited) + seconds
         moves = limits.root_moves or list(board.legal_moves)
         line = search_in_python(board, moves, lambda: control.stopped or perf_counter() > deadline)
-        report(replace(line, seconds=control.elapsed))
+        score = reported_score(line.score, chess.popcount(board.occupied))
+        line = replace(line, score=score, seconds=control.elapsed)
+        report(line)
         return line
 
 

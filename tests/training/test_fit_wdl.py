@@ -4,6 +4,7 @@ import chess.pgn
 import numpy as np
 import pytest
 
+from secateur.engine.driver.scale import EVEN_ODDS_SCORE, between, fullness_of, rescaled
 from training.fit_wdl import fit, main, outcomes
 
 GAME = """[White "ours"]
@@ -17,15 +18,17 @@ GAME = """[White "ours"]
 def test_recovers_the_constants_that_made_the_results():
     random = np.random.default_rng(0)
     score, fullness, luck = random.normal(0, 200, 50_000), *random.random((2, 50_000))
-    even, spread = 100 + 80 * fullness, 40 + 50 * fullness
-    win, loss = (1 / (1 + np.exp((even - side) / spread)) for side in (score, -score))
+    searched = rescaled(score, 100, between(EVEN_ODDS_SCORE, fullness))
+    true = rescaled(searched, 100 + 80 * fullness, 100)
+    spread = 40 + 50 * fullness
+    win, loss = (1 / (1 + np.exp((100 - side) / spread)) for side in (true, -true))
     result = 1 + (luck < win) - (luck > 1 - loss)
     assert fit(score, fullness, result) == pytest.approx([100, 180, 40, 90], abs=6)
 
 
 def test_scores_and_results_are_the_movers():
     game = chess.pgn.read_game(io.StringIO(GAME))
-    assert list(outcomes(game, "")) == [(-50, 1, 2), (75, 1, 0), (0, 30 / 32, 0)]
+    assert list(outcomes(game, "")) == [(-50, 1, 2), (75, 1, 0), (0, fullness_of(30), 0)]
     assert list(outcomes(game, "theirs")) == [(-50, 1, 2)]
 
 

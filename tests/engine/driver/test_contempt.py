@@ -3,6 +3,7 @@ import pytest
 from secateur.engine.board.fen import read_fen
 from secateur.engine.driver.limits import Limits
 from secateur.engine.driver.options import Options
+from secateur.protocol.wdl import per_mille
 
 SHALLOW = Limits(depth=6)
 DRAWS = [
@@ -21,6 +22,12 @@ def test_a_draw_is_worth_less_to_whichever_side_we_play(engine, fen):
         assert line.score == -contempt
         board.push(line.move)
         assert engine.search(board, SHALLOW).score == -contempt
+
+
+@pytest.mark.parametrize("contempt", [1, 100, -50])
+def test_a_dead_draw_still_has_no_chances(engine, contempt):
+    engine.configure(Options(contempt=contempt))
+    assert per_mille(engine.search(read_fen(DRAWS[0]), SHALLOW), 3) == (0, 1000, 0)
 
 
 def test_analysis_ignores_it(engine):

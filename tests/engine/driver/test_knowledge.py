@@ -12,7 +12,7 @@ import pytest
 from secateur.engine.board.fen import read_fen
 from secateur.engine.driver.limits import Limits
 from secateur.engine.driver.options import Options
-from secateur.engine.driver.tablebases import TABLEBASE_WIN
+from secateur.engine.driver.scale import TABLEBASE_WIN
 
 A3 = chess.Move.from_uci("a2a3")
 QUICK = Limits(nodes=2000)

@@ -10,7 +10,8 @@ from secateur.engine.board.fen import read_fen
 from secateur.engine.driver import prober
 from secateur.engine.driver.limits import Limits
 from secateur.engine.driver.options import Options
-from secateur.engine.driver.tablebases import TABLEBASE_WIN, Tablebases
+from secateur.engine.driver.scale import TABLEBASE_WIN
+from secateur.engine.driver.tablebases import Tablebases
 
 SHALLOW = Limits(depth=1)
 ROOK_UP = "8/8/8/3k4/8/8/8/R6K w - - {} 1"

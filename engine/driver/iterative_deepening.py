@@ -45,6 +45,8 @@ class IterativeDeepening:
     _current_move: CurrentMove | None = field(default=None, init=False)
     _helpers_lines: dict[SearchThread, Line] = field(default_factory=dict, init=False)
     _planning_seconds: float = field(init=False)  # the soft limit is for searching alone
+    _pieces: int = field(init=False)
+    _draw_score: int = field(init=False)  # as reported
 
     def __post_init__(self) -> None:
         self._planning_seconds = (
@@ -57,6 +59,8 @@ class IterativeDeepening:
             thread.prepare(
                 self.board, self.table, PLAYING, None, self.plan.contempt, self.plan.prober
             )
+        self._pieces = chess.popcount(self.board.occupied)
+        self._draw_score = reported_score(self.threads[0].draw_score, self._pieces)
 
     def lead(self) -> Sequence[Line]:
         """Deepens until a limit is met, and publishes all but the final lines."""
@@ -103,16 +107,15 @@ class IterativeDeepening:
         nodes = sum(thread.nodes for thread in self.threads)
         seconds, hashfull = self.control.elapsed, self.table.per_mille_full()
         tbhits = sum(thread.tablebase_hits for thread in self.threads)
-        pieces = chess.popcount(self.board.occupied)
         totals: dict[str, Any] = {
             "nodes": nodes,
             "seconds": seconds,
             "hashfull": hashfull,
             "tbhits": tbhits,
-            "draw_score": reported_score(self.threads[0].draw_score, pieces),
+            "draw_score": self._draw_score,
         }
         lines = [
-            replace(line, score=reported_score(line.score, pieces), rank=rank, **totals)
+            replace(line, score=reported_score(line.score, self._pieces), rank=rank, **totals)
             for rank, line in enumerate(lines, 1)
         ]
         if self.plan.ranking:

@@ -35,8 +35,12 @@ def rescaled(score: Any, before: Any, after: Any) -> float | Any:
     return score + clipped * (after / before - 1)
 
 
+def even_odds_score(pieces: int) -> float:
+    return float(between(EVEN_ODDS_SCORE, fullness_of(pieces)))
+
+
 def search_score(reported: int, pieces: int) -> int:
-    return round(rescaled(reported, 100, between(EVEN_ODDS_SCORE, fullness_of(pieces))))
+    return round(rescaled(reported, 100, even_odds_score(pieces)))
 
 
 def reported_score(score: int, pieces: int) -> int:
@@ -45,6 +49,5 @@ def reported_score(score: int, pieces: int) -> int:
     if is_mate(score):
         size = abs(score) - TABLEBASE_SCORE + TABLEBASE_WIN
     else:
-        even_odds = between(EVEN_ODDS_SCORE, fullness_of(pieces))
-        size = min(round(rescaled(abs(score), even_odds, 100)), MAX_REPORTED)
+        size = min(round(rescaled(abs(score), even_odds_score(pieces), 100)), MAX_REPORTED)
     return size if score > 0 else -size

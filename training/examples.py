@@ -1,8 +1,8 @@
 """Fresh training examples, made by wandering away from the positions of self-play games.
 
 A network soon learns the games that it is shown by heart, so each walk is a new game of its own,
-played as cheaply as can be: the piece-square tables pick the best of a few random moves. The quiet
-position that follows is labelled, and the walk moves on unless the teacher sees a blunder.
+played by the engine at the least depth. The teacher labels its quiet positions, and those that a
+few random moves lead to, as most of the moves in a search are poor.
 """
 
 import random
@@ -21,33 +21,34 @@ from secateur.engine.board.pieces import (
     promotion_of,
 )
 from secateur.engine.board.position import Position, checkers, occupancy, pieces, victim_of
+from secateur.engine.entry import advance_root, prepare_root
 from secateur.engine.eval import TableSums, evaluate_tables, rebuild_sums
 from secateur.engine.jit.decorators import compiled, entry_point, inlined
 from secateur.engine.jit.intrinsics import copy_record, first_square, popcount
 from secateur.engine.jit.records import Array, Record
-from secateur.engine.scores import INFINITY
+from secateur.engine.node import is_draw
 from secateur.engine.see import wins_at_least
+from secateur.engine.state import ROOT, Worker
+from secateur.engine.transposition import AGE_STEP
 from training.pool import Example, pack
+from training.selfplay import think
 from training.teacher import MAX_PIECES, Desk, Teacher, teacher_score
 
-TRIES_PER_WALK = 56
-CANDIDATES = 5  # moves that the tables choose from
-UNGUIDED_SHARE = 0.2  # of the tries are a random move, as most of those in a search are
-UNSETTLED_SHARE = 0.3  # of those are labelled with any capture still on, as in a search
-BLUNDER = 60  # centipawns that a move may lose and still be walked on from
+WALK_PLIES = 40
+NODES = 1  # one ply and its captures: deeper searches lead to much the same positions
+TRIES = 5  # random moves from each quiet position
+UNSETTLED_SHARE = 0.08  # of those are labelled with any capture still on
 NOISY_SHARE = 0.08  # of the random moves are drawn from the captures and promotions alone
 CARELESS_SHARE = 0.1  # of the random moves may give material away
 TRADE_CHANCE = 0.3  # of each further trade before a walk
 FEW_PIECES = 10  # no trades from here down, or bare endings would crowd out the rest
-LOPSIDED = 400  # centipawns at which half of the positions are dropped
-GIVE_UP_CHANCE = 0.25  # at each try, once a walk is lopsided
+LOPSIDED = 300  # centipawns at which half of the positions are dropped
+GIVE_UP_CHANCE = 0.3  # at each move, once a walk is lopsided
 MAX_SETTLING_PLIES = 12
 
 
 class Walk(Record):
-    here: Position
     trial: Position
-    best: Position
     scratch: Position
     legal: LegalMoves
     moves: MoveList
@@ -156,63 +157,52 @@ def trade_pieces(position: Position) -> bool:
 
 @compiled
 def try_random_move(walk: Walk, takes: bool) -> bool:
-    copy_record(walk.here, walk.trial)
-    list_noisy_moves(walk)
+    if not list_noisy_moves(walk):
+        return False
     play(walk, random_move(walk))
     return settle(walk, takes)
 
 
-@inlined
-def for_mover(walk: Walk, score: int) -> int:
-    return score if walk.trial.turn == walk.here.turn else -score
-
-
 @compiled
-def rough_score(walk: Walk) -> int:
+def is_close(walk: Walk) -> bool:
+    """By chance, and by the piece-square tables, which cost next to nothing."""
     rebuild_sums(walk.trial, walk.sums)
-    return for_mover(walk, evaluate_tables(walk.trial, walk.sums))
+    return is_wanted(evaluate_tables(walk.trial, walk.sums))
 
 
 @compiled
-def try_guided_move(walk: Walk) -> bool:
-    best = -INFINITY
-    for _ in range(CANDIDATES):
-        score = rough_score(walk) if try_random_move(walk, True) else -INFINITY
-        if score > best:
-            best = score
-            copy_record(walk.trial, walk.best)
-    copy_record(walk.best, walk.trial)
-    return best > -INFINITY
-
-
-@compiled
-def wander(teacher: Teacher, walk: Walk, examples: Array[Example], count: int) -> int:
-    """Walks from the trial position, adding to the `count` examples. Returns their new number."""
-    if popcount(occupancy(walk.trial)) > MAX_PIECES or not settle(walk, True):
-        return count
-    if not is_wanted(2 * rough_score(walk)):
-        return count
-    score = teacher_score(teacher, walk.desk, walk.trial)
-    copy_record(walk.trial, walk.here)
-    for _ in range(TRIES_PER_WALK):
-        is_guided = random.random() > UNGUIDED_SHARE
-        takes = is_guided or random.random() > UNSETTLED_SHARE
-        if not (try_guided_move(walk) if is_guided else try_random_move(walk, takes)):
-            continue
-        if not is_wanted(rough_score(walk)):
-            continue
-        new_score = teacher_score(teacher, walk.desk, walk.trial)
-        if count < len(examples):
-            pack(walk.trial, new_score, examples[count])
+def label_around(
+    teacher: Teacher, walk: Walk, here: Position, examples: Array[Example], count: int
+) -> int:
+    """Adds to the `count` examples, and returns their new number."""
+    copy_record(here, walk.trial)
+    if not settle(walk, True) or walk.trial.by_color[here.turn] != here.by_color[here.turn]:
+        return count  # it is not quiet
+    for attempt in range(1 + TRIES):
+        copy_record(here, walk.trial)
+        is_usable = attempt == 0 or try_random_move(walk, random.random() > UNSETTLED_SHARE)
+        if is_usable and is_close(walk) and count < len(examples):
+            pack(walk.trial, teacher_score(teacher, walk.desk, walk.trial), examples[count])
             count += 1
-        # Only the side that leads may err much, which keeps the game close.
-        if takes and for_mover(walk, new_score) > score - max(
-            BLUNDER + score // 2, BLUNDER * 2 // 3
-        ):
-            copy_record(walk.trial, walk.here)
-            score = new_score
-        if abs(score) > LOPSIDED and random.random() < GIVE_UP_CHANCE:
+    return count
+
+
+@compiled
+def wander(
+    teacher: Teacher, walk: Walk, worker: Worker, examples: Array[Example], count: int
+) -> int:
+    """Plays on from the trial position."""
+    root = worker.frames[ROOT]
+    copy_record(walk.trial, root.position)
+    prepare_root(worker)
+    worker.table.age += AGE_STEP
+    for _ in range(WALK_PLIES):
+        count = label_around(teacher, walk, root.position, examples, count)
+        if generate_moves(root.position, root.legal) == 0 or is_draw(worker, root):
             break
+        if abs(think(worker, root, NODES)) > LOPSIDED and random.random() < GIVE_UP_CHANCE:
+            break
+        advance_root(worker, worker.root_move)
     return count
 
 
@@ -220,6 +210,7 @@ def wander(teacher: Teacher, walk: Walk, examples: Array[Example], count: int) -
 def make_examples(
     teacher: Teacher,
     walk: Walk,
+    worker: Worker,
     starts: Array[Position],
     examples: Array[Example],
     seed: int,
@@ -230,9 +221,10 @@ def make_examples(
     for _ in range(64 * len(examples)):
         copy_record(starts[below(len(starts))], walk.trial)
         # Strength comes from middlegames, and a walk only ever loses pieces.
-        is_chosen = random.random() < (popcount(occupancy(walk.trial)) / MAX_PIECES) ** 2
-        if is_chosen and trade_pieces(walk.trial):
-            count = wander(teacher, walk, examples, count)
+        fullness = popcount(occupancy(walk.trial)) / MAX_PIECES
+        is_chosen = random.random() < fullness**2 <= 1 and trade_pieces(walk.trial)
+        if is_chosen and try_random_move(walk, True) and is_close(walk):
+            count = wander(teacher, walk, worker, examples, count)
         if count == len(examples):
             break
     return count

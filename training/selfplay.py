@@ -52,6 +52,7 @@ SAMPLES_PER_FILE = 100_000
 @compiled
 def think(worker: Worker, root: Frame, nodes: int) -> int:
     """Deepens until an iteration ends past `nodes`."""
+    worker.node_limit = EVERYWHERE
     worker.nodes, worker.root_move, score = NOWHERE, NO_MOVE, 0
     for depth in range(1, MAX_DEPTH):
         score = search_root(worker, depth, -INFINITY, INFINITY)
@@ -65,7 +66,6 @@ def think(worker: Worker, root: Frame, nodes: int) -> int:
 def play_game(worker: Worker, choices: Array[UInt16], nodes: int, samples: Array[Sample]) -> int:
     """Opens with the moves that `choices` picks, and returns the number of samples written."""
     root = worker.frames[ROOT]
-    worker.node_limit = EVERYWHERE
     for index in range(len(choices)):
         count = generate_moves(root.position, root.legal)
         if count == 0:
@@ -97,23 +97,36 @@ def play_game(worker: Worker, choices: Array[UInt16], nodes: int, samples: Array
     return plies
 
 
+class Player:
+    """A worker that `think` can use, and the memory that it points to."""
+
+    def __init__(self) -> None:
+        load_machine_code()
+        self._table, self._thread = TranspositionTable(1), SearchThread()
+        self._thread.configure(read_network(DEFAULT_NETWORK))
+        self._thread.offer_all()
+        self.worker = self._thread.worker
+        self.set_up(chess.Board())
+
+    def set_up(self, board: chess.Board) -> None:
+        self._table.start_search()
+        self._thread.prepare(board, self._table, Mode())
+
+
 def play_games(nodes: int, is_over: Event, folder: Path, openings: Sequence[str] = ()) -> int:
-    random, table, thread = np.random.default_rng(), TranspositionTable(1), SearchThread()
-    thread.configure(read_network(DEFAULT_NETWORK))
-    thread.offer_all()
+    random, player = np.random.default_rng(), Player()
     samples = Sample.zeros(SAMPLES_PER_FILE + MAX_GAME_PLIES)
     total = 0
     while not is_over.is_set():
         count = 0
         while count < SAMPLES_PER_FILE and not is_over.is_set():
-            table.start_search()
             board, lengths = chess.Board(), RANDOM_PLIES
             if openings and random.random() < BOOK_SHARE:
                 board = read_fen(openings[int(random.integers(len(openings)))])
                 lengths = RANDOM_PLIES_AFTER_BOOK
-            thread.prepare(board, table, Mode())
+            player.set_up(board)
             choices = random.integers(1 << 16, size=random.choice(lengths), dtype=np.uint16)
-            plies = play_game(thread.worker, choices, nodes, samples[count:])
+            plies = play_game(player.worker, choices, nodes, samples[count:])
             samples[count : count + plies]["game"] = secrets.randbits(63)
             count += plies
         partial = folder / f"{secrets.token_hex(8)}.partial"

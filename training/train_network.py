@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import perf_counter
@@ -36,6 +36,13 @@ SELF_PLAY_NODES, SELF_PLAY_MINUTES_PER_SAMPLE = 100, 5e-9
 def learning_rate(peak: float, steps: int, finished: float) -> float:
     """Rises while Adam learns the slopes' sizes, then falls steadily."""
     return peak * min(1, (steps + 1) / WARM_UP_STEPS) * max(1 - finished, FINAL_RATE)
+
+
+def report_periods() -> Iterator[float]:
+    seconds, longest = REPORT_SECONDS
+    while True:
+        yield seconds
+        seconds = min(2 * seconds, longest)
 
 
 class Trainer:
@@ -71,10 +78,24 @@ class Trainer:
     def samples(self) -> int:
         return self.optimiser.steps * BATCH
 
+    def label(self) -> None:
+        self.pool.add(self.labeller.make(FRESH_EXAMPLES, self.random, self.run))
+        self.labelled += FRESH_EXAMPLES
+
+    def fill_pool(self) -> None:
+        """A trained network would learn a small pool by heart, and lose what it knew."""
+        wanted = min(self.options.pool, self.options.samples / self.options.reuse)
+        periods = report_periods()
+        while len(self.pool) < wanted:
+            deadline = perf_counter() + next(periods)
+            while len(self.pool) < wanted and perf_counter() < deadline:
+                self.label()
+            self.pool.save()
+            print(f"Labelled {len(self.pool):,} examples of {wanted:,.0f}", flush=True)
+
     def step(self) -> float:
         if self.samples + BATCH > self.options.reuse * self.labelled or not self.pool:
-            self.pool.add(self.labeller.make(FRESH_EXAMPLES, self.random, self.run))
-            self.labelled += FRESH_EXAMPLES
+            self.label()
         steps, batch = self.optimiser.steps, self.random.integers(len(self.pool), size=BATCH)
         rate = learning_rate(self.options.rate, steps, steps / self.last_step)
         return self.optimiser.step(self.pool.examples, batch, rate, self.run)
@@ -88,13 +109,15 @@ class Trainer:
         return [float(losses[phase].sum() / max(phase.sum(), 1)) for phase in phases]
 
     def train(self) -> None:
+        if self.options.init:
+            self.fill_pool()
         print("minutes  M samples  a second  training", *(f"{name:>12}" for name in PHASES))
-        history, (seconds, longest) = self.history, REPORT_SECONDS
+        history, periods = self.history, report_periods()
         while self.optimiser.steps < self.last_step:
-            started, losses = perf_counter(), [self.step()]
+            started, seconds, losses = perf_counter(), next(periods), [self.step()]
             while perf_counter() < started + seconds and self.optimiser.steps < self.last_step:
                 losses.append(self.step())
-            taken, seconds = perf_counter() - started, min(2 * seconds, longest)
+            taken = perf_counter() - started
             self.optimiser.publish()
             report = Report(self.samples, float(np.mean(losses)), self.validate())
             history.seconds += taken

@@ -185,6 +185,7 @@ def test_a_stopped_run_resumes_and_learns(threads, train, tmp_path, monkeypatch)
             raise KeyboardInterrupt
         return peak
 
+    monkeypatch.setattr(train_network, "VALIDATION_EXAMPLES", 10_000)  # some 100 walks
     train("--threads", threads, "--samples", 4000)
     first, early = saved()
     assert first.steps == 4
@@ -192,13 +193,15 @@ def test_a_stopped_run_resumes_and_learns(threads, train, tmp_path, monkeypatch)
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="resumes"):
         patch.setattr(train_network, "learning_rate", stop_at_step_9)
         train("--threads", threads, "--samples", 300_000)
-    train("--threads", threads, "--samples", 300_000)
+    train("--threads", threads, "--samples", 300_000, "--reuse", 2)
     last, late = saved()
     assert last.steps == 300
     assert late.reports[:1] == early.reports
     assert late.seconds > early.seconds
-    # From seed to seed, 0.25 to 0.34 of the loss is left.
-    assert sum(late.reports[-1].validation) < sum(late.reports[0].validation) / 2
+    # From seed to seed, 0.35 to 0.4 of the loss is left on full boards. So few walks reach the
+    # later phases that 0.55 to 0.7 is left there.
+    left = np.divide(late.reports[-1].validation, late.reports[0].validation)
+    assert (left < [0.5, 0.85, 0.85]).all()
     assert "training" in (tmp_path / "loss.svg").read_text("utf-8")
 
 
@@ -220,6 +223,18 @@ def test_another_run_can_train_on_from_a_network_but_not_over_it(train, tmp_path
     with pytest.raises(SystemExit, match=r"network\.net would be overwritten"):
         train()
     assert read_network(tmp_path / "network.net").tobytes() == first.tobytes()
+
+
+def test_a_trained_network_starts_with_all_its_examples(train, tmp_path, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(train_network, "FRESH_EXAMPLES", 1000)
+    train()
+    monkeypatch.setattr(train_network, "learning_rate", stop)
+    with pytest.raises(SystemExit, match="resumes"):
+        train("--run", tmp_path / "on", "--init", tmp_path / "network.net", "--samples", 5000)
+    assert len(Pool(10_000, tmp_path)) == 5000
 
 
 @pytest.mark.parametrize("name", ["checkpoint.npz", "1.examples", "games.npy"])

@@ -43,7 +43,7 @@ def route_slot(context: Context, move: Move) -> tuple[int, int, int]:
     """Fleeing from an attack and walking into one are different moves."""
     turn, threats, _ = context
     danger = 2 * contains(threats, origin_of(move)) + contains(threats, target_of(move))
-    return turn, route_of(move), danger
+    return turn, danger, route_of(move)
 
 
 @inlined

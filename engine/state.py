@@ -79,7 +79,7 @@ class Frame(Record):
 class Histories(Record):
     """How moves have fared in this game."""
 
-    quiet: Array[Int16] = shape(2, 4096, 4)  # colour, route, whether its ends are attacked
+    quiet: Array[Int16] = shape(2, 4, 4096)  # colour, whether a route's ends are attacked, route
     noisy: Array[Int16] = shape(FEATURES, NO_KIND + 1)  # arrival, victim
     continuation: Array[Int16] = shape(FEATURES, FEATURES)  # an earlier arrival, this arrival
     # How far searches have ended from the evaluation.

@@ -79,13 +79,16 @@ def _store_word(builder: Any, record: Any, word: Any) -> None:
     builder.store(word, builder.bitcast(record, INT64.as_pointer()))
 
 
-@instruction(lambda record: types.void(record))
-def _prefetch(builder: Any, record: Any) -> None:
+def emit_prefetch(builder: Any, pointer: Any, cache_level: int) -> None:
     kind = ir.FunctionType(ir.VoidType(), [BYTE_POINTER, INT32, INT32, INT32])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    for_reading, keep_close, is_data = INT32(0), INT32(3), INT32(1)
-    pointer = builder.bitcast(record, BYTE_POINTER)
-    builder.call(function, [pointer, for_reading, keep_close, is_data])
+    for_reading, nearness, is_data = INT32(0), INT32(4 - cache_level), INT32(1)
+    builder.call(function, [builder.bitcast(pointer, BYTE_POINTER), for_reading, nearness, is_data])
+
+
+@instruction(lambda record: types.void(record))
+def _prefetch(builder: Any, record: Any) -> None:
+    emit_prefetch(builder, record, cache_level=1)
 
 
 @instruction(lambda *_: types.void(types.int64, types.int64, types.int64))

@@ -15,7 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from secateur.engine.jit.intrinsics import INT32, INT64, instruction
+from secateur.engine.jit.intrinsics import INT32, INT64, emit_prefetch, instruction
+from secateur.engine.jit.records import CACHE_LINE
 
 Int8 = Annotated[int, np.int8]
 
@@ -109,6 +110,23 @@ def loader(lanes: int) -> Callable[[Any, int], Vector]:
         return vector(array, types.int64), generate
 
     return intrinsic(load)  # type: ignore[no-any-return]
+
+
+def prefetcher(lanes: int) -> Callable[[Any, int], None]:
+    """Makes `prefetch(array, start)`, which sends for what a later `load` will read."""
+
+    def prefetch(_: Any, array: Any, _start: Any) -> Any:
+        line = VectorType(8 * CACHE_LINE // array.dtype.bitwidth, array.dtype)
+
+        def generate(context: Any, builder: Any, typed: Any, values: Any) -> Any:
+            first = _address(context, builder, typed, values, line)
+            for index in range(lanes // line.lanes):
+                emit_prefetch(builder, builder.gep(first, [INT64(index)]), cache_level=2)
+            return context.get_dummy_value()
+
+        return types.void(array, types.int64), generate
+
+    return intrinsic(prefetch)  # type: ignore[no-any-return]
 
 
 def _store(_: Any, array: Any, _start: Any, vector: VectorType) -> Any:

@@ -7,7 +7,7 @@ from secateur.engine.board.position import Position
 from secateur.engine.jit.decorators import compiled, inlined
 from secateur.engine.jit.intrinsics import copy_record, keep_rolled
 from secateur.engine.jit.records import Array, Record, shape
-from secateur.engine.jit.vectors import loader, store, to_int16
+from secateur.engine.jit.vectors import loader, prefetcher, store, to_int16
 from secateur.engine.nnue.inputs import (
     KING_ZONES,
     InputList,
@@ -21,6 +21,7 @@ from secateur.engine.nnue.inputs import (
 from secateur.engine.nnue.network import WIDTH_STEP, Activations, HiddenSums, Network
 
 load = loader(WIDTH_STEP)  # 16-bit lanes, which fill half the registers of NEON or AVX2
+prefetch = prefetcher(2 * WIDTH_STEP)  # a whole row of our own network
 
 
 class Accumulator(Record):
@@ -43,6 +44,18 @@ class Workspace(Record):
 def list_changes(before: Inputs, after: Inputs, work: Workspace) -> None:
     list_difference(before, after, work.removed)
     list_difference(after, before, work.added)
+
+
+@inlined
+def send_for_rows(network: Network, added: InputList, color: int, zone: int) -> None:
+    """Rows that are asked for together arrive together. Those to be removed are at hand."""
+    width = network.width
+    for index in range(added.attack_count):
+        keep_rolled()
+        prefetch(network.attack_weights, attack_row(added.attacks[index], color, zone) * width)
+    for index in range(added.piece_count):
+        keep_rolled()
+        prefetch(network.piece_weights, piece_row(added.pieces[index], color, zone) * width)
 
 
 @compiled
@@ -75,6 +88,7 @@ def refresh_side(network: Network, work: Workspace, accumulator: Accumulator, co
     zone = zone_of(accumulator.inputs.position, color)
     last = work.last_in_zone[color, zone]
     list_changes(last.inputs, accumulator.inputs, work)
+    send_for_rows(network, work.added, color, zone)
     apply_changes(network, work, color, zone, last.sums, last.sums)
     copy_record(accumulator.inputs, last.inputs)
     for start in range(color * network.width, (color + 1) * network.width, WIDTH_STEP):
@@ -96,6 +110,8 @@ def update(
 ) -> None:
     """Makes the sums for `accumulator.inputs` from any others: the more alike, the faster."""
     list_changes(earlier.inputs, accumulator.inputs, work)
+    for color in range(2):
+        send_for_rows(network, work.added, color, zone_of(accumulator.inputs.position, color))
     strays = 0
     for color in range(2):
         zone = zone_of(accumulator.inputs.position, color)

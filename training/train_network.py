@@ -84,7 +84,8 @@ class Trainer:
 
     def fill_pool(self) -> None:
         """A trained network would learn a small pool by heart, and lose what it knew."""
-        wanted = min(self.options.pool, self.options.samples / self.options.reuse)
+        samples_left = self.options.samples - self.samples
+        wanted = min(self.options.pool, samples_left / self.options.reuse)
         periods = report_periods()
         while len(self.pool) < wanted:
             deadline = perf_counter() + next(periods)

@@ -237,6 +237,14 @@ def test_a_trained_network_starts_with_all_its_examples(train, tmp_path, monkeyp
     assert len(Pool(10_000, tmp_path)) == 5000
 
 
+def test_a_finished_run_labels_nothing(train, tmp_path):
+    train()
+    on = "--run", tmp_path / "on", "--init", tmp_path / "network.net"
+    train(*on)
+    train(*on, "--examples", tmp_path / "fresh")
+    assert not (tmp_path / "fresh").exists()
+
+
 @pytest.mark.parametrize("name", ["checkpoint.npz", "1.examples", "games.npy"])
 @pytest.mark.parametrize("content", [b"", b"nonsense"])
 def test_a_damaged_input_is_named_and_kept(name, content, train, tmp_path):

@@ -18,7 +18,7 @@ from training.games import GAMES_FOLDER, read_games
 from training.gradient import BATCH, find_losses
 from training.labeller import Labeller
 from training.optimiser import Map, Optimiser, random_network
-from training.pool import Pool
+from training.pool import Pool, Records
 from training.run_folder import NETWORK, PHASES, Report, resume_run, save_run
 from training.selfplay import add_openings, self_play
 from training.teacher_file import load_teacher
@@ -28,9 +28,11 @@ VALIDATION_EXAMPLES = 200_000
 HELD_OUT = 32  # one game in this many is for validation
 WARM_UP_STEPS = 200
 FINAL_RATE = 0.003  # of the highest
-REPORT_SECONDS = (5, 120)  # at first, and at most
+# Between reports, for each thread: at first, and at most. A report changes the network slightly, so
+# reports by the clock would make a run depend on the machine's speed.
+REPORT_STEPS, REPORT_LABELLINGS = (32, 1024), (1, 16)
 # With no games to start from, it first plays quick ones for a share of the run's likely time.
-SELF_PLAY_NODES, SELF_PLAY_MINUTES_PER_SAMPLE = 100, 5e-9
+SELF_PLAY_NODES, SELF_PLAY_MINUTES_PER_SAMPLE, LEAST_SELF_PLAY_MINUTES = 100, 5e-9, 0.1
 
 
 def learning_rate(peak: float, steps: int, finished: float) -> float:
@@ -38,11 +40,24 @@ def learning_rate(peak: float, steps: int, finished: float) -> float:
     return peak * min(1, (steps + 1) / WARM_UP_STEPS) * max(1 - finished, FINAL_RATE)
 
 
-def report_periods() -> Iterator[float]:
-    seconds, longest = REPORT_SECONDS
+def report_periods(period: int, longest: int, threads: int) -> Iterator[int]:
     while True:
-        yield seconds
-        seconds = min(2 * seconds, longest)
+        yield period * threads
+        period = min(2 * period, longest)
+
+
+def gather_games(options: argparse.Namespace) -> tuple[Records, Records]:
+    """Positions to train from and to validate from. Plays games until it has some of each."""
+    share = SELF_PLAY_MINUTES_PER_SAMPLE * options.samples / options.threads
+    minutes = max(share, LEAST_SELF_PLAY_MINUTES)
+    while True:
+        if paths := sorted(options.games.glob("*.npy")):
+            samples = read_games(paths)
+            held_out = samples["game"] % HELD_OUT == 0
+            if held_out.any() and not held_out.all():
+                return samples[~held_out], samples[held_out]
+        print(f"Playing games to start from, for {minutes:.1f} minutes", flush=True)
+        self_play(minutes, SELF_PLAY_NODES, options.threads, options.games, options.openings)
 
 
 class Trainer:
@@ -58,17 +73,10 @@ class Trainer:
 
         print(f"Reading the teacher, {options.stockfish}", flush=True)
         teacher = load_teacher(options.stockfish)
-        if not any(options.games.glob("*.npy")):
-            minutes = SELF_PLAY_MINUTES_PER_SAMPLE * options.samples / options.threads
-            print(f"Playing games to start from, for {minutes:.1f} minutes", flush=True)
-            self_play(minutes, SELF_PLAY_NODES, options.threads, options.games, options.openings)
-        samples = read_games(sorted(options.games.glob("*.npy")))
-        held_out = samples["game"] % HELD_OUT == 0
-        if held_out.all() or not held_out.any():
-            raise ValueError(f"{options.games} has too few games to keep some for validation")
-        print(f"{len(samples):,} game positions, and {len(self.pool):,} examples", flush=True)
-        self.labeller = Labeller(teacher, samples[~held_out], options.threads)
-        examiner = Labeller(teacher, samples[held_out])
+        starts, held_out = gather_games(options)
+        print(f"{len(starts):,} game positions, and {len(self.pool):,} examples", flush=True)
+        self.labeller = Labeller(teacher, starts, options.threads)
+        examiner = Labeller(teacher, held_out)
         self.validation = examiner.make(VALIDATION_EXAMPLES, np.random.default_rng(0))
         options.run.mkdir(parents=True, exist_ok=True)
         # A resumed run has paid for its examples. A new one may find some from earlier runs.
@@ -86,13 +94,12 @@ class Trainer:
         """A trained network would learn a small pool by heart, and lose what it knew."""
         samples_left = self.options.samples - self.samples
         wanted = min(self.options.pool, samples_left / self.options.reuse)
-        periods = report_periods()
-        while len(self.pool) < wanted:
-            deadline = perf_counter() + next(periods)
-            while len(self.pool) < wanted and perf_counter() < deadline:
+        periods = report_periods(*REPORT_LABELLINGS, self.options.threads)
+        while (missing := wanted - len(self.pool)) > 0:
+            for _ in range(min(next(periods), math.ceil(missing / FRESH_EXAMPLES))):
                 self.label()
             self.pool.save()
-            print(f"Labelled {len(self.pool):,} examples of {wanted:,.0f}", flush=True)
+            print(f"Labelled {min(len(self.pool) / wanted, 1):.0%} of the examples", flush=True)
 
     def step(self) -> float:
         if self.samples + BATCH > self.options.reuse * self.labelled or not self.pool:
@@ -113,11 +120,10 @@ class Trainer:
         if self.options.init:
             self.fill_pool()
         print("minutes  M samples  a second  training", *(f"{name:>12}" for name in PHASES))
-        history, periods = self.history, report_periods()
-        while self.optimiser.steps < self.last_step:
-            started, seconds, losses = perf_counter(), next(periods), [self.step()]
-            while perf_counter() < started + seconds and self.optimiser.steps < self.last_step:
-                losses.append(self.step())
+        history, periods = self.history, report_periods(*REPORT_STEPS, self.options.threads)
+        while (steps_left := self.last_step - self.optimiser.steps) > 0:
+            started = perf_counter()
+            losses = [self.step() for _ in range(min(next(periods), steps_left))]
             taken = perf_counter() - started
             self.optimiser.publish()
             report = Report(self.samples, float(np.mean(losses)), self.validate())

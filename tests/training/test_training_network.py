@@ -1,5 +1,6 @@
 """Training, with a stand-in teacher that counts material. One test needs the real teacher."""
 
+import itertools
 import os
 import random
 import re
@@ -96,7 +97,7 @@ def train(samples, counter, tmp_path, monkeypatch):
         monkeypatch.setattr(train_network, name, 1000)
     monkeypatch.setattr(train_network, "FRESH_EXAMPLES", 50_000)
     monkeypatch.setattr(train_network, "WARM_UP_STEPS", 1)
-    monkeypatch.setattr(train_network, "REPORT_SECONDS", (1000, 1000))
+    monkeypatch.setattr(train_network, "REPORT_STEPS", (1000, 1000))
     folders = ["--games", tmp_path, "--run", tmp_path, "--examples", tmp_path]
     common = [*folders, "--pool", 300_000, "--reuse", 1, "--width", 128, "--samples", 1000]
     return lambda *options: train_network.main([str(word) for word in [*common, *options]])
@@ -205,8 +206,10 @@ def test_a_stopped_run_resumes_and_learns(threads, train, tmp_path, monkeypatch)
     assert "training" in (tmp_path / "loss.svg").read_text("utf-8")
 
 
-def test_a_run_on_several_threads_is_repeatable(train, tmp_path):
-    for run in tmp_path / "first", tmp_path / "second":
+def test_a_run_on_several_threads_is_repeatable_at_any_speed(train, tmp_path, monkeypatch):
+    monkeypatch.setattr(train_network, "REPORT_STEPS", (4, 4))
+    for run, tick in (tmp_path / "fast", 0.001), (tmp_path / "slow", 1000):
+        monkeypatch.setattr(train_network, "perf_counter", itertools.count(0, tick).__next__)
         train("--threads", 2, "--samples", 20_000, "--run", run, "--examples", run)
     first, second = (path.read_bytes() for path in tmp_path.glob("*/network.net"))
     assert first == second
@@ -235,6 +238,20 @@ def test_a_trained_network_starts_with_all_its_examples(train, tmp_path, monkeyp
     with pytest.raises(SystemExit, match="resumes"):
         train("--run", tmp_path / "on", "--init", tmp_path / "network.net", "--samples", 5000)
     assert len(Pool(10_000, tmp_path)) == 5000
+
+
+def test_games_are_played_until_some_can_be_held_out(samples, tmp_path, monkeypatch):
+    games = iter([2, 0])  # only the last is one to hold out
+
+    def play(*_):
+        game = next(games)
+        np.save(tmp_path / f"{game}.npy", samples[20 * game :][:20])
+
+    np.save(tmp_path / "games.npy", samples[20:40])
+    monkeypatch.setattr(train_network, "self_play", play)
+    options = train_network.parse_options(["--games", str(tmp_path)])
+    starts, held_out = train_network.gather_games(options)
+    assert (set(starts["game"]), set(held_out["game"])) == ({1, 2}, {0})
 
 
 def test_a_finished_run_labels_nothing(train, tmp_path):

@@ -7,7 +7,7 @@ from secateur.engine.board.convert import write_position
 from secateur.engine.board.position import Position
 from secateur.engine.jit.decorators import entry_point
 from secateur.engine.nnue.accumulator import Accumulator, Workspace, refresh
-from secateur.engine.nnue.netfile import blank_network, layers_of, ungrouped
+from secateur.engine.nnue.netfile import blank_network, layers_of, network_of, ungrouped
 from secateur.engine.nnue.network import Network, output
 
 KING_BUCKETS = [[0, 1, 2, 3], [4, 4, 5, 5], [6] * 4, [6] * 4, *[[7] * 4] * 4]
@@ -31,12 +31,15 @@ def evaluate(network, board, accumulator=None):
     return rebuild(network[0], Workspace.new(), position_of(board), into)
 
 
-def sample_network(width=256):
-    random, network = np.random.default_rng(7), blank_network(width)
-    for name, layer in layers_of(network).items():
+def sample_network(width=256, large_weight=0):
+    """One piece weight in 37 gains or loses `large_weight`."""
+    random, layers = np.random.default_rng(7), layers_of(blank_network(width))
+    for name, layer in layers.items():
         limit = 3000 if "biases" in name else 12 if name == "first_weights" else 25
         layer[...] = random.integers(-limit, limit + 1, layer.shape)
-    return network
+    layers["piece_weights"].flat[::74] += large_weight
+    layers["piece_weights"].flat[37::74] -= large_weight
+    return network_of(layers)
 
 
 def real_layers(network):

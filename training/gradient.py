@@ -24,17 +24,7 @@ from secateur.engine.jit.vectors import (
     zeros,
 )
 from secateur.engine.nnue.accumulator import Workspace, apply_changes
-from secateur.engine.nnue.inputs import (
-    ATTACK_ROWS,
-    MAX_ATTACKS,
-    PIECE_ROWS,
-    Inputs,
-    attack_row,
-    list_difference,
-    piece_row,
-    read_inputs,
-    zone_of,
-)
+from secateur.engine.nnue.inputs import MAX_ATTACKS, ROWS, Inputs, list_difference, read_inputs
 from secateur.engine.nnue.network import (
     FIRST,
     HEAD_ONE,
@@ -59,7 +49,6 @@ from training.teacher import MAX_PIECES
 Float32 = Annotated[float, np.float32]
 
 BATCH = 16_384
-ROWS = PIECE_ROWS + ATTACK_ROWS
 CHANCES_SCALE = 170  # centipawns that multiply the odds by e
 MAX_ROWS_ON = MAX_PIECES + MAX_ATTACKS
 STRIP = 64  # deltas are kept in strips of a cache line, so that a batch's strip stays in the cache
@@ -124,9 +113,9 @@ def forward(network: Network, share: Share, example: Example) -> tuple[float, fl
     position, work = share.position, share.work
     unpack(example, position)
     read_inputs(position, share.inputs)
-    list_difference(share.inputs, share.no_inputs, work.added)
+    list_difference(share.inputs, share.no_inputs, position, work.added)
     for color in range(2):
-        apply_changes(network, work, color, zone_of(position, color), share.no_sums, share.sums)
+        apply_changes(network, work, color, share.no_sums, share.sums)
     chances = winning_chances(output(network, position, share.sums, work.activations))
     error = chances - winning_chances(example.score)
     return error * error, error * chances * (1 - chances)
@@ -194,18 +183,11 @@ def back_through_pairs(
 
 @compiled
 def note_rows(share: Share, color: int) -> None:
-    rows, zone, count = (
-        share.work.added,
-        zone_of(share.position, color),
-        share.side_starts[share.sides],
-    )
-    for index in range(rows.piece_count):
-        share.rows_on[count + index] = piece_row(rows.pieces[index], color, zone)
-    count += rows.piece_count
-    for index in range(rows.attack_count):
-        share.rows_on[count + index] = PIECE_ROWS + attack_row(rows.attacks[index], color, zone)
+    rows, count = share.work.added, share.side_starts[share.sides]
+    for index in range(rows.length):
+        share.rows_on[count + index] = rows.by_color[color, index]
     share.sides += 1
-    share.side_starts[share.sides] = count + rows.attack_count
+    share.side_starts[share.sides] = count + rows.length
 
 
 @compiled
@@ -237,7 +219,7 @@ def find_slopes(
     """Takes up to BATCH examples there and back, and returns their total loss.
 
     An example with a slope under `threshold` goes back only by chance, but then counts as if its
-    slope were that large. That halves the work, and is right on average.
+    slope were that large. That spares most of the work, and is right on average.
     """
     random.seed(seed)  # each thread has a generator, and any thread may get this share
     total = share.total_slope = 0.0

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from secateur.engine.board.pieces import NO_FEATURE
+from secateur.engine.nnue.inputs import PIECE_ROWS
 from secateur.engine.nnue.netfile import (
     LIMITS,
     Layer,
     Networks,
     blank_network,
     grouped,
-    layers_of,
+    head_layers_of,
+    rows_of,
     ungrouped,
 )
 from secateur.engine.nnue.network import HEAD_ONE, HEADS, HIDDEN_ONE, WEIGHT_BITS
@@ -33,7 +35,7 @@ from training.row_optimiser import (
 Map = Callable[..., Iterable[Any]]  # as `map` is, on one thread or several
 
 HEAD_RATE = 0.4  # of the rate. A head's inputs are dense, so its steps add up to more.
-THRESHOLD = 1.25  # times the mean slope
+THRESHOLD = 2.25  # times the mean slope
 HEAD_LAYERS = RealHead.dtype.names or ()
 
 
@@ -57,8 +59,8 @@ HEAD_LIMITS = _by_layer(LIMITS.__getitem__)
 def random_network(width: int, random: np.random.Generator) -> Networks:
     """Starts with most units awake, and with all heads alike."""
     network = blank_network(width)
-    layers = layers_of(network)
-    pieces = layers["piece_weights"].reshape(-1, NO_FEATURE, width)
+    layers = head_layers_of(network)
+    pieces = rows_of(network)[:PIECE_ROWS].reshape(-1, NO_FEATURE, width)
     pieces[:] = random.normal(0, 0.03 * HIDDEN_ONE, pieces.shape[1:]).round()
     pieces[:, 64 * OUR_KING : 64 * (OUR_KING + 1)] += HIDDEN_ONE // 8
     for name, spread in (("first_weights", 0.06), ("second_weights", 0.2), ("last_weights", 0.2)):
@@ -74,8 +76,9 @@ class Optimiser:
             Strip.zeros(network["width"][0] // STRIP),
             RealHead.zeros(HEADS),
         )
-        layers = layers_of(network)
-        self._set_rows(np.concatenate([layers["piece_weights"], layers["attack_weights"]]))
+        network["has_excess"], rows_of(network, "excess")[:] = False, 0  # rows must fit in bytes
+        self._set_rows(rows_of(network).astype(np.float32))
+        layers = head_layers_of(network)
         for name in HEAD_LAYERS:
             is_grouped = layers[name].ndim == 4
             layer = ungrouped(layers[name]) if is_grouped else layers[name]
@@ -164,7 +167,7 @@ class Optimiser:
         summed = (weights[:HEADS] + weights[HEADS]).clip(-HEAD_LIMITS, HEAD_LIMITS)
         weights[:HEADS] = summed - weights[HEADS]
         np.rint(summed, out=_flat(self._rounded_heads))
-        layers = layers_of(self.network)
+        layers = head_layers_of(self.network)
         for name in HEAD_LAYERS:
             layer = self._rounded_heads[name]
             layers[name][...] = (grouped(layer) if layer.ndim == 3 else layer)[

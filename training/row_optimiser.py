@@ -14,19 +14,17 @@ from secateur.engine.jit.decorators import compiled, entry_point, inlined
 from secateur.engine.jit.intrinsics import keep_rolled, prefetch
 from secateur.engine.jit.records import Array, Record, UInt16, shape, table
 from secateur.engine.jit.vectors import clip, store, sum_of_lanes, to_int8, to_int16, to_real, zeros
-from secateur.engine.nnue.inputs import ATTACK_ROWS, MAX_ATTACKS, PIECE_ROWS
-from secateur.engine.nnue.netfile import LIMITS, MAX_HIDDEN_SUM
+from secateur.engine.nnue.inputs import ATTACK_ROWS, PIECE_ROWS, ROWS
+from secateur.engine.nnue.netfile import ROW_LIMIT
 from secateur.engine.nnue.network import HIDDEN_ONE, Network, load_64
 from training.casts import float32
-from training.gradient import ROWS, STRIP, Float32, Share, blank_words
+from training.gradient import STRIP, Float32, Share, blank_words
 
 MEAN_RATE, VARIANCE_RATE = 0.1, 0.005
 WEIGHT_DECAY = 0.03
 PREFETCH_DISTANCE = 48
 OUR_KING = 2 * KING + WHITE
 DELTAS_IN_16_BITS = 256
-ATTACK_LIMIT = LIMITS["attack_weights"]
-PIECE_LIMIT = (MAX_HIDDEN_SUM - MAX_ATTACKS * ATTACK_LIMIT) // 64
 
 blank_reals = zeros(STRIP, np.float32)
 
@@ -96,18 +94,9 @@ def move(part: Part, strip: Strip, which: int, rate: Float32) -> None:
 def publish(network: Network, strip: Strip, number: int, family: int, member: int) -> None:
     """Writes the rounded sum of a row and its family into the network."""
     own, shared = strip.rows[member].weights, load_64(strip.families[family].weights, 0)
-    row = MEMBERS[member]
-    limit = PIECE_LIMIT if row < PIECE_ROWS else ATTACK_LIMIT
-    weights = clip(load_64(own, 0) + shared, -limit, limit)
+    weights = clip(load_64(own, 0) + shared, -ROW_LIMIT, ROW_LIMIT)
     store(own, 0, weights - shared)
-    if row < PIECE_ROWS:
-        store(network.piece_weights, row * network.width + number * STRIP, to_int16(weights))
-    else:
-        store(
-            network.attack_weights,
-            (row - PIECE_ROWS) * network.width + number * STRIP,
-            to_int8(weights),
-        )
+    store(network.rows, MEMBERS[member] * network.width + number * STRIP, to_int8(weights))
 
 
 @entry_point

@@ -10,11 +10,9 @@ from secateur.engine.jit.records import Array, Record, shape
 from secateur.engine.jit.vectors import loader, prefetcher, store, to_int16
 from secateur.engine.nnue.inputs import (
     KING_ZONES,
-    InputList,
     Inputs,
-    attack_row,
+    RowList,
     list_difference,
-    piece_row,
     read_inputs,
     zone_of,
 )
@@ -35,51 +33,49 @@ class Workspace(Record):
     # The refresh cache. A king that enters another zone changes every row of its side, so that
     # side goes on from the last position in which the king was there.
     last_in_zone: Array[Accumulator] = shape(2, KING_ZONES)
-    removed: InputList
-    added: InputList
+    removed: RowList
+    added: RowList
     activations: Activations
 
 
 @inlined
-def list_changes(before: Inputs, after: Inputs, work: Workspace) -> None:
-    list_difference(before, after, work.removed)
-    list_difference(after, before, work.added)
-
-
-@inlined
-def send_for_rows(network: Network, added: InputList, color: int, zone: int) -> None:
-    """Rows that are asked for together arrive together. Those to be removed are at hand."""
-    width = network.width
-    for index in range(added.attack_count):
+def list_changes(network: Network, before: Inputs, after: Inputs, work: Workspace) -> None:
+    list_difference(after, before, after.position, work.added)
+    # Rows that are asked for together arrive together. Those to be removed are at hand.
+    for index in range(work.added.length):
         keep_rolled()
-        prefetch(network.attack_weights, attack_row(added.attacks[index], color, zone) * width)
-    for index in range(added.piece_count):
-        keep_rolled()
-        prefetch(network.piece_weights, piece_row(added.pieces[index], color, zone) * width)
+        for color in range(2):
+            prefetch(network.rows, work.added.by_color[color, index] * network.width)
+    list_difference(before, after, after.position, work.removed)
 
 
 @compiled
 def apply_changes(
-    network: Network, work: Workspace, color: int, zone: int, before: HiddenSums, after: HiddenSums
+    network: Network, work: Workspace, color: int, before: HiddenSums, after: HiddenSums
 ) -> None:
     removed, added, width = work.removed, work.added, network.width
-    pieces, attacks = network.piece_weights, network.attack_weights
     for start in range(0, width, WIDTH_STEP):
         sums = load(before.by_color, color * width + start)
-        for index in range(removed.piece_count):
+        for index in range(removed.length):
             keep_rolled()
-            sums -= load(pieces, piece_row(removed.pieces[index], color, zone) * width + start)
-        for index in range(added.piece_count):
+            sums -= to_int16(load(network.rows, removed.by_color[color, index] * width + start))
+        for index in range(added.length):
             keep_rolled()
-            sums += load(pieces, piece_row(added.pieces[index], color, zone) * width + start)
-        for index in range(removed.attack_count):
-            keep_rolled()
-            row = attack_row(removed.attacks[index], color, zone)
-            sums -= to_int16(load(attacks, row * width + start))
-        for index in range(added.attack_count):
-            keep_rolled()
-            row = attack_row(added.attacks[index], color, zone)
-            sums += to_int16(load(attacks, row * width + start))
+            sums += to_int16(load(network.rows, added.by_color[color, index] * width + start))
+        store(after.by_color, color * width + start, sums)
+    if network.has_excess:
+        apply_excess(network, work, color, after)
+
+
+@compiled
+def apply_excess(network: Network, work: Workspace, color: int, after: HiddenSums) -> None:
+    removed, added, width = work.removed, work.added, network.width
+    for start in range(0, width, WIDTH_STEP):
+        sums = load(after.by_color, color * width + start)
+        for index in range(removed.pieces):
+            sums -= load(network.excess, removed.by_color[color, index] * width + start)
+        for index in range(added.pieces):
+            sums += load(network.excess, added.by_color[color, index] * width + start)
         store(after.by_color, color * width + start, sums)
 
 
@@ -87,9 +83,8 @@ def apply_changes(
 def refresh_side(network: Network, work: Workspace, accumulator: Accumulator, color: int) -> None:
     zone = zone_of(accumulator.inputs.position, color)
     last = work.last_in_zone[color, zone]
-    list_changes(last.inputs, accumulator.inputs, work)
-    send_for_rows(network, work.added, color, zone)
-    apply_changes(network, work, color, zone, last.sums, last.sums)
+    list_changes(network, last.inputs, accumulator.inputs, work)
+    apply_changes(network, work, color, last.sums, last.sums)
     copy_record(accumulator.inputs, last.inputs)
     for start in range(color * network.width, (color + 1) * network.width, WIDTH_STEP):
         store(accumulator.sums.by_color, start, load(last.sums.by_color, start))
@@ -109,14 +104,12 @@ def update(
     network: Network, work: Workspace, earlier: Accumulator, accumulator: Accumulator
 ) -> None:
     """Makes the sums for `accumulator.inputs` from any others: the more alike, the faster."""
-    list_changes(earlier.inputs, accumulator.inputs, work)
-    for color in range(2):
-        send_for_rows(network, work.added, color, zone_of(accumulator.inputs.position, color))
+    list_changes(network, earlier.inputs, accumulator.inputs, work)
     strays = 0
     for color in range(2):
         zone = zone_of(accumulator.inputs.position, color)
         if zone == zone_of(earlier.inputs.position, color):
-            apply_changes(network, work, color, zone, earlier.sums, accumulator.sums)
+            apply_changes(network, work, color, earlier.sums, accumulator.sums)
         else:
             strays |= 1 << color
     for color in range(2):

@@ -38,6 +38,7 @@ PIECE_ROWS = KING_BUCKETS * NO_FEATURE
 # are left out, as a position in check is not evaluated.
 ATTACK_ROWS = KING * NO_PIECE * 2 * 64
 MAX_ATTACKS = 96  # games have about 25. With more than this none is on, so no sum can overflow.
+ROWS = PIECE_ROWS + ATTACK_ROWS
 
 # A king's zone is twice its bucket, plus one on the queen's side.
 ZONES = table(
@@ -56,11 +57,12 @@ class Inputs(Record):
     reach: Array[Bitboard] = shape(2)  # all that each side attacks, which move generation reuses
 
 
-class InputList(Record):
-    piece_count: int
-    attack_count: int
-    pieces: Array[UInt16] = shape(64)
-    attacks: Array[UInt16] = shape(MAX_ATTACKS)
+class RowList(Record):
+    """Some inputs, as the rows that each side has for them. The pieces come first."""
+
+    length: int
+    pieces: int
+    by_color: Array[UInt16] = shape(2, 64 + MAX_ATTACKS)
 
 
 @inlined
@@ -89,7 +91,7 @@ def attack_on(position: Position, square: int, attacker: int) -> int:
 @inlined
 def attack_row(attack: int, color: int, zone: int) -> int:
     """The attacker changes its colour too."""
-    return attack ^ (view_of(color, zone) ^ 128 * color)
+    return PIECE_ROWS + (attack ^ (view_of(color, zone) ^ 128 * color))
 
 
 @inlined
@@ -139,20 +141,25 @@ def new_victims(inputs: Inputs, other: Inputs, changed: Bitboard, attacker: int)
     return inputs.attacked_by[attacker] & (changed | ~other.attacked_by[attacker])
 
 
-@compiled
-def list_difference(inputs: Inputs, other: Inputs, into: InputList) -> None:
-    """The inputs that are on in `inputs` and off in `other`."""
+@inlined
+def list_difference(inputs: Inputs, other: Inputs, kings: Position, into: RowList) -> None:
+    """The inputs that are on in `inputs` and off in `other`, as seen by those kings."""
     position, count = inputs.position, 0
+    zones = zone_of(kings, WHITE), zone_of(kings, BLACK)
     changed = changed_squares(position, other.position)
     for square in squares(changed & occupancy(position)):
-        into.pieces[count] = feature_of(position.piece_on[square], square)
+        feature = feature_of(position.piece_on[square], square)
+        for color in range(2):
+            into.by_color[color, count] = piece_row(feature, color, zones[color])
         count += 1
-    into.piece_count, count = count, 0
+    into.pieces = count
     attackers = NOWHERE  # few have any such victim, and a branch for each could not tell which
     for attacker in range(NO_PIECE):
         attackers |= bit(attacker) if new_victims(inputs, other, changed, attacker) else NOWHERE
     for attacker in squares(attackers):
         for square in squares(new_victims(inputs, other, changed, attacker)):
-            into.attacks[count] = attack_on(position, square, attacker)
+            attack = attack_on(position, square, attacker)
+            for color in range(2):
+                into.by_color[color, count] = attack_row(attack, color, zones[color])
             count += 1
-    into.attack_count = count
+    into.length = count

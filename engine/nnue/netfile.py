@@ -2,19 +2,21 @@
 
 import struct
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from secateur.engine.board.pieces import KING, NO_FEATURE, NO_PIECE
-from secateur.engine.nnue.inputs import ATTACK_ROWS, KING_BUCKETS, MAX_ATTACKS, PIECE_ROWS
+from secateur.engine.nnue.inputs import KING_BUCKETS, MAX_ATTACKS, PIECE_ROWS, ROWS
 from secateur.engine.nnue.network import (
     CENTIPAWNS_PER_ONE,
     FIRST,
     HEAD_ONE,
     HEADS,
     MAX_WIDTH,
+    SECOND,
     WIDTH_STEP,
     Network,
 )
@@ -30,14 +32,14 @@ CHECKSUM = struct.Struct("<I")
 # By version: the inputs, and the numbers of hidden units that it can have.
 SIZES = {
     1: (NO_FEATURE, range(WIDTH_STEP, MAX_WIDTH // 2 + 1, WIDTH_STEP)),
-    2: (PIECE_ROWS + ATTACK_ROWS, range(WIDTH_STEP, MAX_WIDTH + 1, WIDTH_STEP)),
+    2: (ROWS, range(WIDTH_STEP, MAX_WIDTH + 1, WIDTH_STEP)),
 }
 
-MAX_HIDDEN_SUM = 2**15 - 1
+MAX_HIDDEN_SUM, ROW_LIMIT = 2**15 - 1, 127
 # Each layer's largest weight, in the order of the file.
 LIMITS = {
     "piece_weights": MAX_HIDDEN_SUM,
-    "attack_weights": 127,
+    "attack_weights": ROW_LIMIT,
     "first_weights": 127,
     "second_weights": 127,
     "first_biases": 1 << 20,
@@ -52,15 +54,36 @@ def blank_network(width: int) -> Networks:
     return network
 
 
+def rows_of(network: Networks, field: str = "rows") -> Layer:
+    """A writable view, by row and then by hidden sum."""
+    weights, width = np.asarray(network[field][0]), network["width"][0]
+    return weights[: len(weights) // MAX_WIDTH * width].reshape(-1, width)
+
+
+def head_layers_of(network: Networks) -> dict[str, Layer]:
+    """Writable views, by head first."""
+    heads = network["heads"][0]
+    layers = {name: heads[name] for name in heads.dtype.names}
+    return layers | {"first_weights": heads["first_weights"][:, : network["width"][0] // 4]}
+
+
 def layers_of(network: Networks) -> dict[str, Layer]:
-    """Writable views of the weights. Those of the heads are by head first."""
-    width, heads = network["width"][0], network["heads"][0]
-    return {
-        "piece_weights": network["piece_weights"][0, : PIECE_ROWS * width].reshape(-1, width),
-        "attack_weights": network["attack_weights"][0, : ATTACK_ROWS * width].reshape(-1, width),
-        **{name: heads[name] for name in heads.dtype.names},
-        "first_weights": heads["first_weights"][:, : width // 4],
-    }
+    """A copy of the weights, as a file has them."""
+    pieces, attacks = np.split(rows_of(network), [PIECE_ROWS])
+    layers = {"piece_weights": pieces + rows_of(network, "excess"), "attack_weights": attacks}
+    return {name: layer.copy() for name, layer in (layers | head_layers_of(network)).items()}
+
+
+def network_of(layers: Mapping[str, Layer]) -> Networks:
+    pieces = layers["piece_weights"]
+    network, small = blank_network(pieces.shape[1]), pieces.clip(-ROW_LIMIT, ROW_LIMIT)
+    rows = rows_of(network)
+    rows[:PIECE_ROWS], rows[PIECE_ROWS:] = small, layers["attack_weights"]
+    if (small != pieces).any():
+        network["has_excess"], rows_of(network, "excess")[:] = True, pieces - small
+    for name, layer in head_layers_of(network).items():
+        layer[...] = layers[name]
+    return network
 
 
 def grouped(weights: Layer) -> Layer:
@@ -74,9 +97,8 @@ def ungrouped(weights: Layer) -> Layer:
     return weights.swapaxes(2, 3).reshape(heads, -1, units)
 
 
-def largest_hidden_sum(network: Networks) -> int:
+def largest_hidden_sum(layers: Mapping[str, Layer]) -> int:
     """A size that no position can make a sum pass, even with 64 pieces."""
-    layers = layers_of(network)
     pieces = np.abs(layers["piece_weights"]).reshape(KING_BUCKETS, NO_PIECE, -1).max((0, 2))
     *others, our_king, their_king = pieces.tolist()
     attacks = MAX_ATTACKS * int(np.abs(layers["attack_weights"]).max())
@@ -84,11 +106,9 @@ def largest_hidden_sum(network: Networks) -> int:
 
 
 def write_network(path: Path | str, network: Networks) -> None:
-    layers = np.array(tuple(layers_of(network).values()), _format_2(network))
-    data = (
-        HEADER.pack(MAGIC, VERSION, SIZES[VERSION][0], network["width"][0], HEADS)
-        + layers.tobytes()
-    )
+    width = network["width"][0]
+    layers = np.array(tuple(layers_of(network).values()), _format_2(width))
+    data = HEADER.pack(MAGIC, VERSION, ROWS, width, HEADS) + layers.tobytes()
     Path(path).write_bytes(data + CHECKSUM.pack(zlib.crc32(data)))
 
 
@@ -97,12 +117,12 @@ def read_network(path: Path | str) -> Networks:
     try:
         with Path(path).open("rb") as file:
             # No valid file is this long, and a wrong path must not fill the memory.
-            network = _parse(file.read(2 * Network.dtype.itemsize))
-        _check_range(network)
+            layers = _parse(file.read(2 * Network.dtype.itemsize))
+        _check_range(layers)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"cannot load the network {path}: {cause}") from None
-    return network
+    return network_of(layers)
 
 
 def _format_1(units: int) -> np.dtype[Any]:
@@ -116,12 +136,21 @@ def _format_1(units: int) -> np.dtype[Any]:
     )
 
 
-def _format_2(network: Networks) -> np.dtype[Any]:
-    layers = layers_of(network).items()
-    return np.dtype([(name, each.dtype.newbyteorder("<"), each.shape) for name, each in layers])
+def _format_2(width: int) -> np.dtype[Any]:
+    return np.dtype(
+        [
+            ("piece_weights", "<i2", (PIECE_ROWS, width)),
+            ("attack_weights", "i1", (ROWS - PIECE_ROWS, width)),
+            ("first_weights", "i1", (HEADS, width // 4, FIRST, 4)),
+            ("second_weights", "i1", (HEADS, 2 * FIRST // 4, SECOND, 4)),
+            ("first_biases", "<i4", (HEADS, FIRST)),
+            ("second_biases", "<i4", (HEADS, SECOND)),
+            ("last_weights", "<i4", (HEADS, SECOND)),
+        ]
+    )
 
 
-def _parse(data: bytes) -> Networks:
+def _parse(data: bytes) -> dict[str, Layer]:
     if len(data) < HEADER.size or not data.startswith(MAGIC):
         raise ValueError("it is not a Secateur network file")
     _, version, inputs, units, heads = HEADER.unpack_from(data)
@@ -134,8 +163,7 @@ def _parse(data: bytes) -> Networks:
             f"a multiple of {WIDTH_STEP} up to {widths[-1]}, and {HEADS}"
         )
 
-    network = blank_network(2 * units if version == 1 else units)
-    layout = _format_1(units) if version == 1 else _format_2(network)
+    layout = _format_1(units) if version == 1 else _format_2(units)
     end = HEADER.size + layout.itemsize
     if len(data) != end + CHECKSUM.size:
         raise ValueError(f"it is damaged: its length is not {end + CHECKSUM.size} bytes")
@@ -143,14 +171,7 @@ def _parse(data: bytes) -> Networks:
         raise ValueError("it is damaged: its checksum does not match")
 
     stored = np.frombuffer(data, layout, 1, HEADER.size)[0]
-    layers = _converted(stored) if version == 1 else stored
-    for name, layer in layers_of(network).items():
-        if np.min(layers[name]) < -LIMITS[name] or np.max(layers[name]) > LIMITS[name]:
-            raise ValueError(
-                f"its {name.replace('_', ' ')} exceed {LIMITS[name]} and could overflow"
-            )
-        layer[...] = layers[name]
-    return network
+    return _converted(stored) if version == 1 else {name: stored[name] for name in LIMITS}
 
 
 def _converted(old: Any) -> dict[str, Any]:
@@ -167,6 +188,9 @@ def _converted(old: Any) -> dict[str, Any]:
     }
 
 
-def _check_range(network: Networks) -> None:
-    if largest_hidden_sum(network) > MAX_HIDDEN_SUM:
+def _check_range(layers: Mapping[str, Layer]) -> None:
+    for name, limit in LIMITS.items():
+        if np.min(layers[name]) < -limit or np.max(layers[name]) > limit:
+            raise ValueError(f"its {name.replace('_', ' ')} exceed {limit} and could overflow")
+    if largest_hidden_sum(layers) > MAX_HIDDEN_SUM:
         raise ValueError("its weights are so large that a hidden sum could overflow")

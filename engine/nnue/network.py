@@ -20,7 +20,7 @@ from secateur.engine.jit.vectors import (
     to_int8,
     zeros,
 )
-from secateur.engine.nnue.inputs import ATTACK_ROWS, PIECE_ROWS
+from secateur.engine.nnue.inputs import PIECE_ROWS, ROWS
 
 WIDTH_STEP, MAX_WIDTH = 128, 1024  # hidden sums for each side: a network's file says how many
 FIRST, SECOND = 16, 32  # the widths of a head's layers
@@ -52,9 +52,11 @@ class Network(Record):
     """Rows are `width` long and follow without gaps, so a narrow network touches little memory."""
 
     width: int
+    has_excess: bool
     heads: Array[Head] = shape(HEADS)
-    piece_weights: Array[Int16] = shape(PIECE_ROWS * MAX_WIDTH)
-    attack_weights: Array[Int8] = shape(ATTACK_ROWS * MAX_WIDTH)
+    rows: Array[Int8] = shape(ROWS * MAX_WIDTH)
+    # A file may have piece weights too large for a byte. The rest of each is here, and is slower.
+    excess: Array[Int16] = shape(PIECE_ROWS * MAX_WIDTH)
 
 
 class HiddenSums(Record):

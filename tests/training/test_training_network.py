@@ -17,11 +17,11 @@ from secateur.engine.board.convert import read_position, write_position
 from secateur.engine.board.position import Position
 from secateur.engine.jit.decorators import entry_point
 from secateur.engine.jit.records import as_numpy
-from secateur.engine.nnue.inputs import PIECE_ROWS
-from secateur.engine.nnue.netfile import blank_network, read_network
+from secateur.engine.nnue.inputs import PIECE_ROWS, ROWS
+from secateur.engine.nnue.netfile import blank_network, layers_of, read_network
 from training import teacher, teacher_file, train_network
 from training.games import Sample, read_games
-from training.gradient import CHANCES_SCALE, ROWS, find_slopes
+from training.gradient import CHANCES_SCALE, find_slopes
 from training.labeller import Labeller
 from training.optimiser import Optimiser
 from training.pool import Example, Pool, unpack
@@ -173,6 +173,14 @@ def test_leaving_out_small_slopes_is_right_on_average(examples):
     (exact, all_sides), (sampled, sides) = head_slopes(1e-6), head_slopes(0.06)
     assert sides < 0.8 * all_sides
     assert np.linalg.norm(sampled - exact) < 0.1 * np.linalg.norm(exact)
+
+
+def test_training_clips_piece_weights_to_bytes():
+    pieces = layers_of(sample_network(128, large_weight=200))["piece_weights"]
+    optimiser = Optimiser(sample_network(128, large_weight=200))
+    optimiser.publish()
+    assert (layers_of(optimiser.network)["piece_weights"] == pieces.clip(-127, 127)).all()
+    assert not optimiser.network["has_excess"]
 
 
 @pytest.mark.parametrize("threads", [1, 2])

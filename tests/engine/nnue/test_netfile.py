@@ -13,6 +13,7 @@ from secateur.engine.nnue.netfile import (
     LIMITS,
     blank_network,
     layers_of,
+    network_of,
     read_network,
     write_network,
 )
@@ -39,9 +40,12 @@ def resealed(data, offset, number):
     return body + struct.pack("<I", zlib.crc32(body))
 
 
-def test_a_file_keeps_the_network(tmp_path):
-    write_network(tmp_path / "good.net", NETWORK)
-    assert read_network(tmp_path / "good.net").tobytes() == NETWORK.tobytes()
+@pytest.mark.parametrize("large_weight", [0, 250])
+def test_a_file_keeps_the_network(large_weight, tmp_path):
+    network = sample_network(128, large_weight)
+    write_network(tmp_path / "good.net", network)
+    assert read_network(tmp_path / "good.net").tobytes() == network.tobytes()
+    assert abs(layers_of(network)["piece_weights"]).max() == large_weight + 25
 
 
 def test_a_format_1_network_scores_as_it_did():
@@ -82,9 +86,9 @@ def test_a_damaged_file_is_refused_by_name(version, damage, cause, tmp_path):
 
 @pytest.mark.parametrize("name", LIMITS)
 def test_a_weight_past_its_limit_is_refused(name, tmp_path):
-    network = blank_network(128)
-    layers_of(network)[name].flat[-1] = -LIMITS[name] - 1
-    write_network(tmp_path / "large.net", network)
+    layers = layers_of(blank_network(128))
+    layers[name].flat[-1] = -LIMITS[name] - 1
+    write_network(tmp_path / "large.net", network_of(layers))
     with pytest.raises(ValueError, match=name.replace("_", " ")):
         read_network(tmp_path / "large.net")
 

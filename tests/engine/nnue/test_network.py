@@ -22,13 +22,15 @@ from secateur.engine.nnue.inputs import MAX_ATTACKS, read_inputs
 from secateur.engine.nnue.netfile import (
     DEFAULT_NETWORK,
     LIMITS,
+    MAX_HIDDEN_SUM,
+    ROW_LIMIT,
     blank_network,
     layers_of,
+    network_of,
     read_network,
     write_network,
 )
 from secateur.engine.nnue.network import MAX_OUTPUT, MAX_WIDTH, Network
-from training.row_optimiser import ATTACK_LIMIT, PIECE_LIMIT
 
 STARTS = [
     chess.STARTING_FEN,
@@ -41,7 +43,7 @@ FULL_BOARD = "qqqqkqqq/qqqqqqqq/pppppppp/pppppppp/PPPPPPPP/PPPPPPPP/QQQQQQQQ/QQQ
 TANGLE = "rnbqkbnr/nbqrnbqr/qrnbqrnb/BNRQBNRQ/bnrqbnrq/QRNBQRNB/NBQRNBQR/RNBQKBNR w - - 0 1"
 seeded = settings(max_examples=40)
 
-NETWORK = sample_network()
+NETWORK = sample_network(large_weight=200)  # so both rows and excess count
 LAYERS = real_layers(NETWORK)
 
 
@@ -122,6 +124,10 @@ def test_the_shipped_network_follows_the_model(fen):
     assert evaluate(network, board) == pytest.approx(expected, abs=0.51)
 
 
+def test_the_shipped_network_needs_only_the_fast_rows():
+    assert not read_network(DEFAULT_NETWORK)["has_excess"]
+
+
 @seeded
 @given(games())
 def test_colour_and_wing_make_no_difference(board):
@@ -133,17 +139,13 @@ def test_colour_and_wing_make_no_difference(board):
 @pytest.mark.parametrize("hidden_sign", [1, -1])
 @pytest.mark.parametrize("head_sign", [1, -1])
 def test_the_largest_weights_do_not_overflow_on_a_full_board(hidden_sign, head_sign, tmp_path):
-    network, accumulator, board = (
-        blank_network(MAX_WIDTH),
-        Accumulator.new(),
-        chess.Board(FULL_BOARD),
-    )
-    layers = layers_of(network)
+    accumulator, board = Accumulator.new(), chess.Board(FULL_BOARD)
+    layers = layers_of(blank_network(MAX_WIDTH))
     for name, layer in list(layers.items())[2:]:
         layer[...] = LIMITS[name] * (head_sign if "first" in name else 1)
-    layers["piece_weights"][:] = hidden_sign * PIECE_LIMIT
-    layers["attack_weights"][:] = hidden_sign * ATTACK_LIMIT
-    write_network(tmp_path / "large.net", network)
+    layers["piece_weights"][:] = hidden_sign * ((MAX_HIDDEN_SUM - MAX_ATTACKS * ROW_LIMIT) // 64)
+    layers["attack_weights"][:] = hidden_sign * ROW_LIMIT
+    write_network(tmp_path / "large.net", network_of(layers))
     network = read_network(tmp_path / "large.net")
     score, layers = evaluate(network, board, accumulator), real_layers(network)
     assert len(rows_on(board, chess.WHITE)[1]) > 0.8 * MAX_ATTACKS

@@ -111,5 +111,4 @@ def evaluate_boards(worker: Worker, boards: Array[PackedBoard], scores: Array[In
     return len(boards)
 
 
-# Callees that several share are linked from the first, so the search leads and stays in one piece.
 ENTRY_POINTS = (search_root, set_root, perft_move, evaluate_boards)

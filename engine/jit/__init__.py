@@ -9,6 +9,7 @@ decorators.py   `CPUDispatcher` and its `_numba_type_`; `typingctx.callstack`;
 indexing.py     `arrayobj`'s `getitem_arraynd_intp`, `getitem_array_tuple` and `setitem_array`;
                 `context.fndesc`
 intrinsics.py   `cgutils`; `iternext_impl` and `RefType`; `context.get_dummy_value`
+linking.py      `JITCodeLibrary`, its `_final_module` and `_optimize_final_module`; `state.library`
 records.py      that a record argument is read through its `data` attribute
 byte_products.py  `codegen.get_host_cpu_features`
 vectors.py      `context.make_array` and `context.cast`

@@ -10,6 +10,7 @@ from numba.core.typing import make_concrete_template
 from numba.extending import lower_builtin
 
 from secateur.engine.jit import indexing
+from secateur.engine.jit.linking import WholeProgramCompiler
 from secateur.engine.jit.records import numba_type
 
 indexing.install()
@@ -79,7 +80,8 @@ def inlined(function: Function) -> Function:
 def entry_point(function: Function) -> Function:
     """A compiled function that Python calls. It releases the GIL, and trusts its arguments."""
     options = OPTIONS | {"no_cfunc_wrapper": True}
-    return cast(Function, EntryPoint(function, targetoptions=options))
+    made = EntryPoint(function, targetoptions=options, pipeline_class=WholeProgramCompiler)
+    return cast(Function, made)
 
 
 def in_python(function: Function) -> Function:

@@ -68,6 +68,9 @@ class Trainer:
         network = read_network(options.init) if options.init else fresh
         self.optimiser = Optimiser(network, options.threads)
         self.history = resume_run(options.run, self.optimiser)
+        if self.optimiser.steps >= self.last_step:
+            print(f"The run is finished. The network is {options.run / NETWORK}")
+            raise SystemExit
         self.pool = Pool(options.pool, options.examples)
         self.random = np.random.default_rng([options.seed, self.optimiser.steps, len(self.pool)])
 

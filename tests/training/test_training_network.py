@@ -262,11 +262,14 @@ def test_games_are_played_until_some_can_be_held_out(samples, tmp_path, monkeypa
     assert (set(starts["game"]), set(held_out["game"])) == ({1, 2}, {0})
 
 
-def test_a_finished_run_labels_nothing(train, tmp_path):
+def test_a_finished_run_says_so_and_labels_nothing(train, tmp_path, capsys):
     train()
     on = "--run", tmp_path / "on", "--init", tmp_path / "network.net"
     train(*on)
-    train(*on, "--examples", tmp_path / "fresh")
+    with pytest.raises(SystemExit) as stop:
+        train(*on, "--examples", tmp_path / "fresh")
+    assert not stop.value.code
+    assert "finished" in capsys.readouterr().out
     assert not (tmp_path / "fresh").exists()
 
 

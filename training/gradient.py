@@ -48,7 +48,7 @@ from training.teacher import MAX_PIECES
 
 Float32 = Annotated[float, np.float32]
 
-BATCH = 16_384
+MAX_BATCH = 32_768  # so that its sides can be numbered in 16 bits
 CHANCES_SCALE = 170  # centipawns that multiply the odds by e
 MAX_ROWS_ON = MAX_PIECES + MAX_ATTACKS
 STRIP = 64  # deltas are kept in strips of a cache line, so that a batch's strip stays in the cache
@@ -92,13 +92,13 @@ class Share(Record):
     pair_scales: Array[Float32] = shape(MAX_WIDTH // 2)
     pair_shortfalls: Array[Int32] = shape(MAX_WIDTH // 2)  # from TYPICAL_SLOPE, in all
     product_slopes: Array[Int16] = shape(STRIP)
-    deltas: Array[Deltas] = shape(MAX_WIDTH // STRIP, 2 * BATCH)
+    deltas: Array[Deltas] = shape(MAX_WIDTH // STRIP, 2 * MAX_BATCH)
     sides: int
 
     # Which rows are on, first by side, and then sorted into the sides that have each row.
-    rows_on: Array[UInt16] = shape(2 * BATCH * MAX_ROWS_ON)
-    side_starts: Array[Int32] = shape(2 * BATCH + 1)
-    sides_with_row: Array[UInt16] = shape(2 * BATCH * MAX_ROWS_ON)
+    rows_on: Array[UInt16] = shape(2 * MAX_BATCH * MAX_ROWS_ON)
+    side_starts: Array[Int32] = shape(2 * MAX_BATCH + 1)
+    sides_with_row: Array[UInt16] = shape(2 * MAX_BATCH * MAX_ROWS_ON)
     row_starts: Array[Int32] = shape(ROWS + 2)
 
 
@@ -216,7 +216,7 @@ def find_slopes(
     threshold: float,
     seed: int,
 ) -> float:
-    """Takes up to BATCH examples there and back, and returns their total loss.
+    """Takes up to MAX_BATCH examples there and back, and returns their total loss.
 
     An example with a slope under `threshold` goes back only by chance, but then counts as if its
     slope were that large. That spares most of the work, and is right on average.

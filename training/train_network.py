@@ -15,7 +15,7 @@ import numpy as np
 from secateur.engine.nnue.netfile import read_network
 from secateur.engine.nnue.network import MAX_WIDTH, WIDTH_STEP
 from training.games import GAMES_FOLDER, read_games
-from training.gradient import BATCH, find_losses
+from training.gradient import MAX_BATCH, find_losses
 from training.labeller import Labeller
 from training.optimiser import Map, Optimiser, random_network
 from training.pool import Pool, Records
@@ -23,7 +23,7 @@ from training.run_folder import NETWORK, PHASES, Report, resume_run, save_run
 from training.selfplay import add_openings, self_play
 from training.teacher_file import load_teacher
 
-FRESH_EXAMPLES = 16 * BATCH  # are labelled at a time
+FRESH_EXAMPLES = 262_144  # are labelled at a time
 VALIDATION_EXAMPLES = 200_000
 HELD_OUT = 32  # one game in this many is for validation
 WARM_UP_STEPS = 200
@@ -63,12 +63,12 @@ def gather_games(options: argparse.Namespace) -> tuple[Records, Records]:
 class Trainer:
     def __init__(self, options: argparse.Namespace, run: Map) -> None:
         self.options, self.run = options, run
-        self.last_step = math.ceil(options.samples / BATCH)
         fresh = random_network(options.width, np.random.default_rng(options.seed))
         network = read_network(options.init) if options.init else fresh
         self.optimiser = Optimiser(network, options.threads)
         self.history = resume_run(options.run, self.optimiser)
-        if self.optimiser.steps >= self.last_step:
+        self.samples = self.history.reports[-1].samples if self.history.reports else 0
+        if self.samples >= options.samples:
             print(f"The run is finished. The network is {options.run / NETWORK}")
             raise SystemExit
         self.pool = Pool(options.pool, options.examples)
@@ -84,10 +84,6 @@ class Trainer:
         options.run.mkdir(parents=True, exist_ok=True)
         # A resumed run has paid for its examples. A new one may find some from earlier runs.
         self.labelled = max(len(self.pool), self.samples / options.reuse)
-
-    @property
-    def samples(self) -> int:
-        return self.optimiser.steps * BATCH
 
     def label(self) -> None:
         self.pool.add(self.labeller.make(FRESH_EXAMPLES, self.random, self.run))
@@ -105,10 +101,12 @@ class Trainer:
             print(f"Labelled {min(len(self.pool) / wanted, 1):.0%} of the examples", flush=True)
 
     def step(self) -> float:
-        if self.samples + BATCH > self.options.reuse * self.labelled or not self.pool:
+        options = self.options
+        rate = learning_rate(options.rate, self.optimiser.steps, self.samples / options.samples)
+        self.samples += options.batch
+        if self.samples > options.reuse * self.labelled or not self.pool:
             self.label()
-        steps, batch = self.optimiser.steps, self.random.integers(len(self.pool), size=BATCH)
-        rate = learning_rate(self.options.rate, steps, steps / self.last_step)
+        batch = self.random.integers(len(self.pool), size=options.batch)
         return self.optimiser.step(self.pool.examples, batch, rate, self.run)
 
     def validate(self) -> list[float]:
@@ -124,7 +122,8 @@ class Trainer:
             self.fill_pool()
         print("minutes  M samples  a second  training", *(f"{name:>12}" for name in PHASES))
         history, periods = self.history, report_periods(*REPORT_STEPS, self.options.threads)
-        while (steps_left := self.last_step - self.optimiser.steps) > 0:
+        batch = self.options.batch
+        while (steps_left := math.ceil((self.options.samples - self.samples) / batch)) > 0:
             started = perf_counter()
             losses = [self.step() for _ in range(min(next(periods), steps_left))]
             taken = perf_counter() - started
@@ -136,7 +135,7 @@ class Trainer:
             save_run(self.options.run, self.optimiser, history)
             print(
                 f"{history.seconds / 60:7.1f} {self.samples / 1e6:10.1f}",
-                f"{len(losses) * BATCH / taken:9,.0f} {report.training:9.6f}",
+                f"{len(losses) * batch / taken:9,.0f} {report.training:9.6f}",
                 *(f"{loss:12.6f}" for loss in report.validation),
                 flush=True,
             )
@@ -159,14 +158,17 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--stockfish", default=stockfish or "stockfish", help="the teacher, Stockfish 17.1")
     add("--threads", type=int, default=os.cpu_count(), help="for labelling and for training")
     add("--rate", type=float, default=0.002, help="the highest learning rate")
+    add("--batch", type=int, default=16_384, help="samples for each step")
     add("--reuse", type=float, default=6, help="times that an example is drawn, on average")
     add("--pool", type=int, default=64_000_000, help="examples to shuffle, at 32 bytes each")
     add("--seed", type=int, default=1, help="for the first weights and the examples")
     add_openings(parser)
     options = parser.parse_args(arguments)
-    for name in ("samples", "threads", "rate", "reuse", "pool", "seed"):
+    for name in ("samples", "threads", "rate", "batch", "reuse", "pool", "seed"):
         if not 0 < getattr(options, name) < math.inf:
             parser.error(f"--{name} must be a positive number")
+    if not options.threads <= options.batch <= MAX_BATCH:
+        parser.error(f"--batch must be from --threads to {MAX_BATCH}")
     return options
 
 

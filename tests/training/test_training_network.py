@@ -93,13 +93,13 @@ def examples(samples, counter):
 def train(samples, counter, tmp_path, monkeypatch):
     np.save(tmp_path / "games.npy", samples)
     monkeypatch.setattr(train_network, "load_teacher", lambda _: counter)
-    for name in ("BATCH", "VALIDATION_EXAMPLES"):
-        monkeypatch.setattr(train_network, name, 1000)
+    monkeypatch.setattr(train_network, "VALIDATION_EXAMPLES", 1000)
     monkeypatch.setattr(train_network, "FRESH_EXAMPLES", 50_000)
     monkeypatch.setattr(train_network, "WARM_UP_STEPS", 1)
     monkeypatch.setattr(train_network, "REPORT_STEPS", (1000, 1000))
     folders = ["--games", tmp_path, "--run", tmp_path, "--examples", tmp_path]
     common = [*folders, "--pool", 300_000, "--reuse", 1, "--width", 128, "--samples", 1000]
+    common += ["--batch", 1000]
     return lambda *options: train_network.main([str(word) for word in [*common, *options]])
 
 
@@ -212,6 +212,20 @@ def test_a_stopped_run_resumes_and_learns(threads, train, tmp_path, monkeypatch)
     left = np.divide(late.reports[-1].validation, late.reports[0].validation)
     assert (left < [0.5, 0.85, 0.85]).all()
     assert "training" in (tmp_path / "loss.svg").read_text("utf-8")
+
+
+def test_a_run_counts_its_samples_when_the_batch_changes(train, tmp_path):
+    train("--samples", 2000)
+    train("--samples", 10_000, "--batch", 4000)
+    optimiser = Optimiser(blank_network(128))
+    assert resume_run(tmp_path, optimiser).reports[-1].samples == 10_000
+    assert optimiser.steps == 4
+
+
+def test_a_batch_past_the_limit_is_refused(train, capsys):
+    with pytest.raises(SystemExit):
+        train("--batch", 32_769)
+    assert "--batch must be from --threads to 32768" in capsys.readouterr().err
 
 
 def test_a_run_on_several_threads_is_repeatable_at_any_speed(train, tmp_path, monkeypatch):

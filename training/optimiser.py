@@ -76,7 +76,7 @@ class Optimiser:
             Strip.zeros(network["width"][0] // STRIP),
             RealHead.zeros(HEADS),
         )
-        network["has_excess"], rows_of(network, "excess")[:] = False, 0  # rows must fit in bytes
+        network["has_excess"], rows_of(network, "excess")[:] = False, 0  # clips rows to bytes
         self._set_rows(rows_of(network).astype(np.float32))
         layers = head_layers_of(network)
         for name in HEAD_LAYERS:

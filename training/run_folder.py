@@ -1,6 +1,7 @@
 """What a training run keeps in its folder: a checkpoint, the network and a plot of the loss."""
 
 import json
+import shutil
 import zipfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from secateur.engine.nnue.netfile import write_network
+from secateur.engine.nnue.netfile import read_network, write_network
 from training.optimiser import Optimiser
 
 CHECKPOINT, NETWORK, PLOT = "checkpoint.npz", "network.net", "loss.svg"
@@ -57,6 +58,14 @@ def resume_run(folder: Path, optimiser: Optimiser) -> History:
         ) from None
     optimiser.publish()
     return History(notes["seconds"], [Report(**report) for report in notes["reports"]])
+
+
+def keep_unclipped(folder: Path) -> None:
+    """Training clips piece weights to bytes, which must not cost a run its last network."""
+    path, copy = folder / NETWORK, folder / "unclipped.net"
+    if path.exists() and read_network(path)["has_excess"].any():
+        shutil.copyfile(path, copy)
+        print(f"Training clips piece weights to bytes. The network so far is kept as {copy}")
 
 
 def plot_losses(reports: list[Report]) -> Figure:

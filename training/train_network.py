@@ -19,7 +19,7 @@ from training.gradient import MAX_BATCH, find_losses
 from training.labeller import Labeller
 from training.optimiser import Map, Optimiser, random_network
 from training.pool import Pool, Records
-from training.run_folder import NETWORK, PHASES, Report, resume_run, save_run
+from training.run_folder import NETWORK, PHASES, Report, keep_unclipped, resume_run, save_run
 from training.selfplay import add_openings, self_play
 from training.teacher_file import load_teacher
 
@@ -65,12 +65,16 @@ class Trainer:
         self.options, self.run = options, run
         fresh = random_network(options.width, np.random.default_rng(options.seed))
         network = read_network(options.init) if options.init else fresh
+        if network["has_excess"].any():
+            print(f"Training clips the piece weights of {options.init} to bytes")
         self.optimiser = Optimiser(network, options.threads)
         self.history = resume_run(options.run, self.optimiser)
         self.samples = self.history.reports[-1].samples if self.history.reports else 0
         if self.samples >= options.samples:
             print(f"The run is finished. The network is {options.run / NETWORK}")
+            print("To train more, raise --samples or choose another --run")
             raise SystemExit
+        keep_unclipped(options.run)
         self.pool = Pool(options.pool, options.examples)
         self.random = np.random.default_rng([options.seed, self.optimiser.steps, len(self.pool)])
 
@@ -168,7 +172,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
         if not 0 < getattr(options, name) < math.inf:
             parser.error(f"--{name} must be a positive number")
     if not options.threads <= options.batch <= MAX_BATCH:
-        parser.error(f"--batch must be from --threads to {MAX_BATCH}")
+        parser.error(f"--batch must be from {options.threads} (one for each thread) to {MAX_BATCH}")
     return options
 
 

@@ -143,7 +143,7 @@ def new_victims(inputs: Inputs, other: Inputs, changed: Bitboard, attacker: int)
 
 @inlined
 def list_difference(inputs: Inputs, other: Inputs, kings: Position, into: RowList) -> None:
-    """The inputs that are on in `inputs` and off in `other`, as seen by those kings."""
+    """The inputs that are on in `inputs` and off in `other`, by the zones of `kings`."""
     position, count = inputs.position, 0
     zones = zone_of(kings, WHITE), zone_of(kings, BLACK)
     changed = changed_squares(position, other.position)

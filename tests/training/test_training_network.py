@@ -18,7 +18,7 @@ from secateur.engine.board.position import Position
 from secateur.engine.jit.decorators import entry_point
 from secateur.engine.jit.records import as_numpy
 from secateur.engine.nnue.inputs import PIECE_ROWS, ROWS
-from secateur.engine.nnue.netfile import blank_network, layers_of, read_network
+from secateur.engine.nnue.netfile import blank_network, layers_of, read_network, write_network
 from training import teacher, teacher_file, train_network
 from training.games import Sample, read_games
 from training.gradient import CHANCES_SCALE, find_slopes
@@ -222,10 +222,19 @@ def test_a_run_counts_its_samples_when_the_batch_changes(train, tmp_path):
     assert optimiser.steps == 4
 
 
+def test_a_resumed_run_keeps_a_network_that_it_would_clip(train, tmp_path, capsys):
+    train()
+    write_network(tmp_path / "network.net", sample_network(128, large_weight=200))
+    before = (tmp_path / "network.net").read_bytes()
+    train("--samples", 2000)
+    assert (tmp_path / "unclipped.net").read_bytes() == before
+    assert "unclipped.net" in capsys.readouterr().out
+
+
 def test_a_batch_past_the_limit_is_refused(train, capsys):
     with pytest.raises(SystemExit):
         train("--batch", 32_769)
-    assert "--batch must be from --threads to 32768" in capsys.readouterr().err
+    assert "(one for each thread) to 32768" in capsys.readouterr().err
 
 
 def test_a_run_on_several_threads_is_repeatable_at_any_speed(train, tmp_path, monkeypatch):

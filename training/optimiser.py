@@ -17,7 +17,7 @@ from secateur.engine.nnue.netfile import (
     rows_of,
     ungrouped,
 )
-from secateur.engine.nnue.network import HEAD_ONE, HEADS, HIDDEN_ONE, WEIGHT_BITS
+from secateur.engine.nnue.network import FIRST, HEAD_ONE, HEADS, HIDDEN_ONE, MAX_WIDTH, WEIGHT_BITS
 from training.gradient import STRIP, TYPICAL_SLOPE, RealHead, Share, find_slopes
 from training.pool import WHOLE, Example, Records
 from training.row_optimiser import (
@@ -88,6 +88,8 @@ class Optimiser:
         self._heads = np.zeros((3, HEADS + 1, len(HEAD_UNITS)), np.float32)
         self._heads[0, HEADS] = _flat(self._rounded_heads).mean(0)
         self._heads[0, :HEADS] = _flat(self._rounded_heads) - self._heads[0, HEADS]
+        # Between these is room for the first weights of a wider network.
+        self._head_spans = slice(FIRST * network["width"][0]), slice(FIRST * MAX_WIDTH, None)
         self._steps, self._mean_slope = np.array(0), np.array(0.01)
         self._pair_scales = np.full_like(self.shares.pair_scales[0], 1)
         # All that a checkpoint must keep.
@@ -149,27 +151,28 @@ class Optimiser:
         self._publish_heads()
 
     def _step_heads(self, rate: float) -> None:
-        slopes = np.zeros_like(self._heads[0])
-        for share in self.shares:
-            slopes[:HEADS] += _flat(share.head_slopes)
-            _flat(share.head_slopes).fill(0)
-        slopes[HEADS] = slopes.sum(0)
-        slopes += 1e-9  # lest idle weights' averages become subnormal numbers, which are slow
+        for span in self._head_spans:
+            weights, means, variances = self._heads[:, :, span]
+            slopes = np.zeros_like(weights)
+            for share in self.shares:
+                found = _flat(share.head_slopes)[:, span]
+                slopes[:HEADS] += found
+                found.fill(0)
+            slopes[HEADS] = slopes.sum(0)
+            slopes += 1e-9  # lest idle weights' averages become subnormal numbers, which are slow
 
-        weights, means, variances = self._heads
-        means += MEAN_RATE * (slopes - means)
-        variances += max(VARIANCE_RATE, 1 / self.steps) * (slopes * slopes + 1e-9 - variances)
-        weights -= rate * (HEAD_UNITS * means / np.sqrt(variances) + WEIGHT_DECAY * weights)
+            means += MEAN_RATE * (slopes - means)
+            variances += max(VARIANCE_RATE, 1 / self.steps) * (slopes * slopes + 1e-9 - variances)
+            steps = HEAD_UNITS[span] * means / np.sqrt(variances)
+            weights -= rate * (steps + WEIGHT_DECAY * weights)
         self._publish_heads()
 
     def _publish_heads(self) -> None:
-        weights = self._heads[0]
-        summed = (weights[:HEADS] + weights[HEADS]).clip(-HEAD_LIMITS, HEAD_LIMITS)
-        weights[:HEADS] = summed - weights[HEADS]
-        np.rint(summed, out=_flat(self._rounded_heads))
-        layers = head_layers_of(self.network)
-        for name in HEAD_LAYERS:
-            layer = self._rounded_heads[name]
-            layers[name][...] = (grouped(layer) if layer.ndim == 3 else layer)[
-                :, : layers[name].shape[1]
-            ]
+        for span in self._head_spans:
+            weights, limits = self._heads[0, :, span], HEAD_LIMITS[span]
+            summed = (weights[:HEADS] + weights[HEADS]).clip(-limits, limits)
+            weights[:HEADS] = summed - weights[HEADS]
+            np.rint(summed, out=_flat(self._rounded_heads)[:, span])
+        for name, layer in head_layers_of(self.network).items():
+            rounded = self._rounded_heads[name]
+            layer[...] = (grouped(rounded) if rounded.ndim == 3 else rounded)[:, : layer.shape[1]]

@@ -1,5 +1,6 @@
 """Self-play games on disk: NumPy files of samples, each game's in the order played."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,8 @@ class Sample(Record):
     result: UInt8
 
 
-def read_games(paths: Iterable[Path]) -> np.ndarray[Any, Any]:
+def read_games(paths: Iterable[Path], most: float = math.inf) -> np.ndarray[Any, Any]:
+    """Past `most` samples, it takes about that many at even intervals, so from all the games."""
     parts = []
     for path in paths:
         try:
@@ -34,5 +36,7 @@ def read_games(paths: Iterable[Path]) -> np.ndarray[Any, Any]:
             raise ValueError(f"{path} is damaged, or does not hold self-play samples") from None
     if not parts:
         raise ValueError("there are no games: run `python -m training.selfplay` first")
+    interval = max(1, math.ceil(sum(map(len, parts)) / most))
     # Joining them as bytes keeps the padding that compiled code expects.
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(Sample.dtype)
+    whole = np.dtype((np.void, Sample.dtype.itemsize))
+    return np.concatenate([part.view(whole)[::interval] for part in parts]).view(Sample.dtype)

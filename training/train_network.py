@@ -25,6 +25,7 @@ from training.teacher_file import load_teacher
 
 FRESH_EXAMPLES = 262_144  # are labelled at a time
 VALIDATION_EXAMPLES = 200_000
+MOST_STARTS = 4_000_000  # game positions in memory, as a long run plays gigabytes of them
 HELD_OUT = 32  # one game in this many is for validation
 WARM_UP_STEPS = 200
 FINAL_RATE = 0.003  # of the highest
@@ -52,7 +53,7 @@ def gather_games(options: argparse.Namespace) -> tuple[Records, Records]:
     minutes = max(share, LEAST_SELF_PLAY_MINUTES)
     while True:
         if paths := sorted(options.games.glob("*.npy")):
-            samples = read_games(paths)
+            samples = read_games(paths, MOST_STARTS)
             held_out = samples["game"] % HELD_OUT == 0
             if held_out.any() and not held_out.all():
                 return samples[~held_out], samples[held_out]

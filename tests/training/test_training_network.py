@@ -133,6 +133,13 @@ def test_games_saved_by_the_first_release_load():
     assert all(read_position(sample.position).is_valid() for sample in games)
 
 
+def test_too_many_games_are_thinned_out_evenly():
+    paths = [Path(__file__).with_name("games_format1.npy")] * 2
+    whole = read_games(paths)
+    assert (read_games(paths, most=120) == whole).all()
+    assert (read_games(paths, most=40) == whole[::3]).all()
+
+
 def test_the_gradient_matches_finite_differences(examples):
     """Along a random direction in each layer."""
     network, chosen, threshold, scale = sample_network(128), examples[::15].copy(), 1e-6, 3e-5

@@ -24,19 +24,25 @@ class Sample(Record):
     result: UInt8
 
 
+def _open_games(path: Path) -> np.ndarray[Any, Any]:
+    """As rows of bytes, whose copies keep the padding that compiled code expects."""
+    try:
+        samples: np.ndarray[Any, Any] = np.load(path, mmap_mode="r")
+        if samples.dtype != Sample.dtype:
+            raise ValueError
+    except (EOFError, ValueError):
+        raise ValueError(f"{path} is damaged, or does not hold self-play samples") from None
+    return samples.view((np.void, Sample.dtype.itemsize))
+
+
 def read_games(paths: Iterable[Path], most: float = math.inf) -> np.ndarray[Any, Any]:
     """Past `most` samples, it takes about that many at even intervals, so from all the games."""
-    parts = []
-    for path in paths:
-        try:
-            parts.append(np.load(path, mmap_mode="r"))
-            if parts[-1].dtype != Sample.dtype:
-                raise ValueError
-        except (EOFError, ValueError):
-            raise ValueError(f"{path} is damaged, or does not hold self-play samples") from None
-    if not parts:
+    lengths = {path: len(_open_games(path)) for path in paths}
+    if not lengths:
         raise ValueError("there are no games: run `python -m training.selfplay` first")
-    interval = max(1, math.ceil(sum(map(len, parts)) / most))
-    # Joining them as bytes keeps the padding that compiled code expects.
-    whole = np.dtype((np.void, Sample.dtype.itemsize))
-    return np.concatenate([part.view(whole)[::interval] for part in parts]).view(Sample.dtype)
+    interval = max(1, sum(lengths.values()) / most)
+    parts = [
+        _open_games(path)[np.arange(0, length, interval).astype(int).clip(max=length - 1)]
+        for path, length in lengths.items()
+    ]
+    return np.concatenate(parts).view(Sample.dtype)

@@ -28,6 +28,10 @@ class History:
     seconds: float = 0.0  # without start-up
     reports: list[Report] = field(default_factory=list)
 
+    @property
+    def samples(self) -> int:
+        return self.reports[-1].samples if self.reports else 0
+
 
 def save_run(folder: Path, optimiser: Optimiser, history: History) -> None:
     """Files are renamed into place, so a kill at any moment leaves whole ones."""
@@ -51,12 +55,18 @@ def resume_run(folder: Path, optimiser: Optimiser) -> History:
             for name, state in optimiser.state.items():
                 state[...] = checkpoint[name].reshape(state.shape)
             notes = json.loads(str(checkpoint["notes"]))
-    except (EOFError, KeyError, ValueError, zipfile.BadZipFile):
+    except (EOFError, KeyError, OSError, RuntimeError, ValueError, zipfile.BadZipFile):
         raise ValueError(
-            f"{path} is damaged, or is for a network of another shape. A new --run can go on "
-            f"from its network, with --init {folder / NETWORK}"
+            f"{path} is damaged, or is not for width {optimiser.network['width'][0]}. A new --run "
+            f"can go on from its network, with --init {folder / NETWORK}"
         ) from None
     optimiser.publish()
+    if not (folder / NETWORK).exists():
+        write_network(folder / NETWORK, optimiser.network)
+    try:
+        read_network(folder / NETWORK)
+    except ValueError as error:
+        raise ValueError(f"{error}. Delete it, and the checkpoint will restore it") from None
     return History(notes["seconds"], [Report(**report) for report in notes["reports"]])
 
 

@@ -19,7 +19,15 @@ from training.gradient import MAX_BATCH, find_losses
 from training.labeller import Labeller
 from training.optimiser import Map, Optimiser, random_network
 from training.pool import Pool, Records
-from training.run_folder import NETWORK, PHASES, Report, keep_unclipped, resume_run, save_run
+from training.run_folder import (
+    NETWORK,
+    PHASES,
+    History,
+    Report,
+    keep_unclipped,
+    resume_run,
+    save_run,
+)
 from training.selfplay import add_openings, self_play
 from training.teacher_file import load_teacher
 
@@ -61,20 +69,23 @@ def gather_games(options: argparse.Namespace) -> tuple[Records, Records]:
         self_play(minutes, SELF_PLAY_NODES, options.threads, options.games, options.openings)
 
 
+def open_run(options: argparse.Namespace) -> tuple[Optimiser, History]:
+    fresh = random_network(options.width, np.random.default_rng(options.seed))
+    network = read_network(options.init) if options.init else fresh
+    has_excess = network["has_excess"].any()
+    optimiser = Optimiser(network, options.threads)
+    history = resume_run(options.run, optimiser)
+    if has_excess and not history.reports:
+        print(f"Training clips the piece weights of {options.init} to bytes")
+    return optimiser, history
+
+
 class Trainer:
-    def __init__(self, options: argparse.Namespace, run: Map) -> None:
-        self.options, self.run = options, run
-        fresh = random_network(options.width, np.random.default_rng(options.seed))
-        network = read_network(options.init) if options.init else fresh
-        if network["has_excess"].any():
-            print(f"Training clips the piece weights of {options.init} to bytes")
-        self.optimiser = Optimiser(network, options.threads)
-        self.history = resume_run(options.run, self.optimiser)
-        self.samples = self.history.reports[-1].samples if self.history.reports else 0
-        if self.samples >= options.samples:
-            print(f"The run is finished. The network is {options.run / NETWORK}")
-            print("To train more, raise --samples or choose another --run")
-            raise SystemExit
+    def __init__(
+        self, options: argparse.Namespace, optimiser: Optimiser, history: History, run: Map
+    ) -> None:
+        self.options, self.optimiser, self.history, self.run = options, optimiser, history, run
+        self.samples = history.samples
         keep_unclipped(options.run)
         self.pool = Pool(options.pool, options.examples)
         self.random = np.random.default_rng([options.seed, self.optimiser.steps, len(self.pool)])
@@ -180,8 +191,14 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
 def main(arguments: Sequence[str] | None = None) -> None:
     options = parse_options(arguments)
     try:
+        optimiser, history = open_run(options)
+        if history.samples >= options.samples:
+            print(f"The run is finished. The network is {options.run / NETWORK}")
+            print("To train more, raise --samples or choose another --run")
+            return
         with ThreadPoolExecutor(options.threads) as threads:
-            Trainer(options, threads.map if options.threads > 1 else map).train()
+            run = threads.map if options.threads > 1 else map
+            Trainer(options, optimiser, history, run).train()
     except (MemoryError, OSError, ValueError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:

@@ -133,9 +133,11 @@ def test_games_saved_by_the_first_release_load():
     assert all(read_position(sample.position).is_valid() for sample in games)
 
 
-def test_too_many_games_are_thinned_out_evenly():
-    paths = [Path(__file__).with_name("games_format1.npy")] * 2
+def test_too_many_games_are_thinned_out_evenly(tmp_path):
+    games = Path(__file__).with_name("games_format1.npy")
+    paths = [games, shutil.copy(games, tmp_path)]
     whole = read_games(paths)
+    assert len(read_games(paths, most=110)) == pytest.approx(110, abs=len(paths))
     assert (read_games(paths, most=120) == whole).all()
     assert (read_games(paths, most=40) == whole[::3]).all()
 
@@ -238,6 +240,30 @@ def test_a_resumed_run_keeps_a_network_that_it_would_clip(train, tmp_path, capsy
     assert "unclipped.net" in capsys.readouterr().out
 
 
+def test_a_checkpoint_restores_a_network_once_the_damaged_one_is_deleted(train, tmp_path):
+    train()
+    path = tmp_path / "network.net"
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-1])
+    with pytest.raises(SystemExit, match=r"network\.net.*Delete it"):
+        train()
+    assert path.read_bytes() == whole[:-1]
+    path.unlink()
+    train()
+    assert path.read_bytes() == whole
+
+
+@pytest.mark.parametrize("offset", [8, 10])  # a member's flags, and its compression
+def test_a_checkpoint_with_a_damaged_index_is_named(offset, train, tmp_path):
+    train()
+    path = tmp_path / "checkpoint.npz"
+    content = bytearray(path.read_bytes())
+    content[content.rfind(b"PK\1\2") + offset] ^= 65
+    path.write_bytes(content)
+    with pytest.raises(SystemExit, match=r"checkpoint\.npz is damaged"):
+        train()
+
+
 def test_a_batch_past_the_limit_is_refused(train, capsys):
     with pytest.raises(SystemExit):
         train("--batch", 32_769)
@@ -258,7 +284,7 @@ def test_another_run_can_train_on_from_a_network_but_not_over_it(train, tmp_path
     first = read_network(tmp_path / "network.net")
     train("--run", tmp_path / "on", "--init", tmp_path / "network.net", "--rate", 1e-9, "--seed", 2)
     assert read_network(tmp_path / "on" / "network.net").tobytes() == first.tobytes()
-    with pytest.raises(SystemExit, match=r"checkpoint\.npz .* another shape"):
+    with pytest.raises(SystemExit, match=r"checkpoint\.npz .* not for width 256"):
         train("--width", 256)
     (tmp_path / "checkpoint.npz").unlink()
     with pytest.raises(SystemExit, match=r"network\.net would be overwritten"):
@@ -296,9 +322,7 @@ def test_a_finished_run_says_so_and_labels_nothing(train, tmp_path, capsys):
     train()
     on = "--run", tmp_path / "on", "--init", tmp_path / "network.net"
     train(*on)
-    with pytest.raises(SystemExit) as stop:
-        train(*on, "--examples", tmp_path / "fresh")
-    assert not stop.value.code
+    train(*on, "--examples", tmp_path / "fresh")
     assert "finished" in capsys.readouterr().out
     assert not (tmp_path / "fresh").exists()
 

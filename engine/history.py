@@ -104,7 +104,7 @@ def learn_from_cutoff(worker: Worker, frame: Frame, refutation: Move, depth: int
         reward_noisy(worker.histories, frame, refutation, bonus)
     for index in range(frame.tried.length):
         move = frame.tried.moves[index]
-        penalty = -bonus * p.HISTORY_PENALTY_FADE // (p.HISTORY_PENALTY_FADE + index)
+        penalty = -bonus * p.HISTORY_PENALTY_PER_16 // (p.HISTORY_PENALTY_FADE + index)
         if is_noisy(frame.position, move):
             reward_noisy(worker.histories, frame, move, penalty)
         elif is_quiet:
@@ -123,9 +123,8 @@ def learn_from_research(worker: Worker, frame: Frame, move: Move, depth: int, he
 def learn_from_failure(worker: Worker, frame: Frame, depth: int) -> None:
     """No move reached alpha, so the opponent's last move was a good one."""
     if frame.last_move.quiet:
-        reward_quiet(
-            worker.histories, neighbour(frame, -1), frame.last_move.quiet, bonus_for(depth) // 2
-        )
+        bonus = bonus_for(depth) * p.HISTORY_FAILURE_BONUS_PER_16 >> 4
+        reward_quiet(worker.histories, neighbour(frame, -1), frame.last_move.quiet, bonus)
 
 
 @inlined

@@ -9,7 +9,7 @@ import numpy as np
 
 from secateur.engine import parameters as p
 from secateur.engine.board.attacks import seen_from
-from secateur.engine.board.bitboards import EVERYWHERE, NOWHERE, Bitboard, bit, contains
+from secateur.engine.board.bitboards import NOWHERE, Bitboard, bit, contains
 from secateur.engine.board.movegen import find_checks_and_pins
 from secateur.engine.board.movelist import (
     append_noisy_moves,
@@ -18,13 +18,8 @@ from secateur.engine.board.movelist import (
     list_all_moves,
 )
 from secateur.engine.board.pieces import (
-    BISHOP,
-    KNIGHT,
-    NO_KIND,
     NO_MOVE,
-    PAWN,
     QUEEN,
-    ROOK,
     Move,
     kind_of,
     origin_of,
@@ -37,26 +32,27 @@ from secateur.engine.board.position import (
     checking_squares,
     is_noisy,
     king_square,
-    occupancy,
-    officers,
-    sliding_attackers,
-    stepping_attackers,
 )
 from secateur.engine.board.zobrist import likely_change
+from secateur.engine.hints import find_hints, hint_for, may_check
 from secateur.engine.history import context_of, noisy_history, quiet_history
 from secateur.engine.jit.decorators import compiled, inlined
-from secateur.engine.jit.intrinsics import prefetch, squares
-from secateur.engine.see import material_gain, wins_at_least
+from secateur.engine.jit.intrinsics import prefetch
+from secateur.engine.nnue.inputs import read_inputs
+from secateur.engine.see import EXCHANGE_VALUES, material_gain, wins_at_least
 from secateur.engine.state import Frame, Worker
 from secateur.engine.transposition import bucket_for
 
 HASH_MOVE, LIST_NOISY, WINNING_NOISY, KILLER, LIST_QUIETS, QUIETS, LOSING_NOISY = range(7)
 MOVE_BITS = 16  # a candidate is its score above its move, so candidates compare by score
 MOVE_MASK = (1 << MOVE_BITS) - 1
+SCORE_SHIFT = 2  # so that any score fits the other 16
 WORST = cast(int, np.int32(-1 << 31))  # as narrow as the candidates, to keep their loop so
 
-assert 3.5 * p.HISTORY_LIMIT + p.SAFE_CHECK_BONUS + p.ESCAPE_BONUS < 2**16, "a score would overflow"
-assert p.HISTORY_LIMIT + p.VICTIM_WEIGHT * p.MAX_VICTIM_VALUE < 2**15, "a capture's would overflow"
+_MOST_HINTS = p.CHECK_BONUS + p.THREAT_BONUS + max(p.ESCAPE_BONUS, p.GUARD_BONUS)
+_MOST_MATERIAL = p.VICTIM_WEIGHT * p.MAX_VICTIM_VALUE + p.RECAPTURE_BONUS
+_TOP_SCORE = 3.5 * p.HISTORY_LIMIT + max(_MOST_HINTS, _MOST_MATERIAL)
+assert _TOP_SCORE < 2 ** (15 + SCORE_SHIFT), "a move's score would overflow"
 
 
 @inlined
@@ -77,11 +73,15 @@ def gives_check(position: Position, shields: Bitboard, move: Move) -> bool:
 
 
 @inlined
+def is_recapture(frame: Frame, move: Move) -> bool:
+    return target_of(move) == frame.last_move.arrival & 63
+
+
+@inlined
 def start_picking(frame: Frame, hash_move: Move, skip_quiets: bool) -> None:
     picker = frame.picker
     picker.stage, picker.hash_move, picker.skip_quiets = HASH_MOVE, hash_move, skip_quiets
     picker.cursor = picker.losing_captures = frame.candidates.length = frame.tried.length = 0
-    picker.endangered = NOWHERE
     picker.shields = NOWHERE if skip_quiets else find_shields(frame.position)
 
 
@@ -98,59 +98,28 @@ def list_noisy(worker: Worker, frame: Frame) -> None:
     append_noisy_moves(position, frame.legal, candidates)
     for index in range(candidates.length):
         move = candidates.moves[index]
+        gain = min(material_gain(position, move), p.MAX_VICTIM_VALUE)
         attacker = kind_of(position.piece_on[origin_of(move)])
-        score = p.VICTIM_WEIGHT * min(material_gain(position, move), p.MAX_VICTIM_VALUE) - attacker
+        stake = EXCHANGE_VALUES[attacker] * contains(frame.legal.threats, target_of(move))
+        score = p.VICTIM_WEIGHT * gain - p.STAKE_WEIGHT * min(stake, gain)
+        score += p.RECAPTURE_BONUS * is_recapture(frame, move)
         score += noisy_history(worker.histories, frame, move)
-        candidates.moves[index] = score << MOVE_BITS | move
-
-
-@inlined
-def may_check(frame: Frame, move: Move, targets: Bitboard) -> bool:
-    """Quicker than `gives_check`, once the quiets are listed. Any move by a shield counts."""
-    direct = frame.picker.checks[kind_of(frame.position.piece_on[origin_of(move)])] & targets
-    return contains(direct, target_of(move)) | contains(frame.picker.shields, origin_of(move))
-
-
-@inlined
-def find_endangered(frame: Frame) -> Bitboard:
-    position, endangered = frame.position, NOWHERE
-    us, occupied = position.turn, occupancy(position)
-    for square in squares(officers(position) & frame.legal.threats):
-        sliders = sliding_attackers(position, square, occupied)
-        lesser, kind = position.by_kind[PAWN], kind_of(position.piece_on[square])
-        if kind >= ROOK:
-            lesser |= position.by_kind[KNIGHT] | position.by_kind[BISHOP]
-            lesser |= position.by_kind[ROOK] if kind == QUEEN else NOWHERE
-        attackers = (
-            stepping_attackers(position, square, us ^ 1) | sliders & position.by_color[us ^ 1]
-        )
-        defenders = stepping_attackers(position, square, us) | sliders & position.by_color[us]
-        if attackers & lesser or not defenders:
-            endangered |= bit(square)
-    return endangered
-
-
-@inlined
-def is_escape(frame: Frame, move: Move) -> bool:
-    """Of a quiet move, once those are listed."""
-    is_safe = not contains(frame.legal.threats, target_of(move))
-    return contains(frame.picker.endangered, origin_of(move)) & is_safe
+        candidates.moves[index] = (score >> SCORE_SHIFT) - attacker << MOVE_BITS | move
 
 
 @inlined
 def list_quiets(worker: Worker, frame: Frame) -> None:
     position, candidates, picker = frame.position, frame.candidates, frame.picker
     append_quiet_moves(position, frame.legal, candidates)
-    for kind in range(NO_KIND):
-        picker.checks[kind] = checking_squares(position, kind)
-    picker.endangered = find_endangered(frame)
-    context, safe = context_of(frame), ~frame.legal.threats
+    if not worker.network:  # which has found the attacks already
+        read_inputs(position, frame.accumulator.inputs)
+    find_hints(position, frame.legal, frame.accumulator.inputs, picker.hints)
+    context = context_of(frame)
     for index in range(picker.cursor, candidates.length):
         move = candidates.moves[index]
-        score = quiet_history(worker.histories, context, move, arrival_of(position, move))
-        score += p.SAFE_CHECK_BONUS * may_check(frame, move, safe)
-        score += p.ESCAPE_BONUS * is_escape(frame, move)
-        candidates.moves[index] = score >> 1 << MOVE_BITS | move
+        promise = quiet_history(worker.histories, context, move, arrival_of(position, move))
+        promise += hint_for(position, picker.hints, picker.shields, move)
+        candidates.moves[index] = promise >> SCORE_SHIFT << MOVE_BITS | move
 
 
 @inlined
@@ -161,7 +130,7 @@ def keep_only_checks(frame: Frame) -> None:
         candidates, kept = frame.candidates, int(picker.cursor)
         for index in range(picker.cursor, candidates.length):
             move = candidates.moves[kept] = candidates.moves[index]
-            kept += may_check(frame, move, EVERYWHERE)
+            kept += may_check(frame.position, picker.hints, picker.shields, move)
         candidates.length = kept
 
 
@@ -183,6 +152,7 @@ def take_best(worker: Worker, frame: Frame) -> Move:
         moves[index], runner_up = lesser, max(runner_up, lesser)
     prefetch_entry(worker, frame, best)
     prefetch_entry(worker, frame, runner_up)
+    picker.promise = best >> MOVE_BITS << SCORE_SHIFT
     return best & MOVE_MASK
 
 
@@ -229,6 +199,9 @@ def next_move(worker: Worker, frame: Frame) -> Move:
         picker.stage, killer = LIST_QUIETS, frame.killer
         is_new = killer != NO_MOVE and killer != picker.hash_move
         if is_new and not is_noisy(position, killer) and is_legal(position, frame.legal, killer):
+            arrival = arrival_of(position, killer)
+            history = quiet_history(worker.histories, context_of(frame), killer, arrival)
+            picker.promise = history + p.KILLER_BONUS
             return killer
 
     if picker.stage == LIST_QUIETS and not picker.skip_quiets:

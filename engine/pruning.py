@@ -12,21 +12,25 @@ from secateur.engine.board.pieces import (
     NO_MOVE,
     Move,
     promotion_of,
-    target_of,
 )
 from secateur.engine.board.position import (
-    arrival_of,
     is_noisy,
     occupancy,
     officers,
 )
 from secateur.engine.endgames import MOST_MEN
-from secateur.engine.history import context_of, noisy_history, quiet_history
+from secateur.engine.history import noisy_history
 from secateur.engine.jit.decorators import inlined
 from secateur.engine.jit.intrinsics import neighbour, popcount, squares
 from secateur.engine.jit.records import table
 from secateur.engine.mates import is_mate
-from secateur.engine.movepicker import QUIETS, exchange_holds, find_shields, gives_check
+from secateur.engine.movepicker import (
+    QUIETS,
+    exchange_holds,
+    find_shields,
+    gives_check,
+    is_recapture,
+)
 from secateur.engine.scores import INFINITY, MATE, NO_SCORE
 from secateur.engine.see import material_gain
 from secateur.engine.state import Frame, Worker
@@ -79,7 +83,10 @@ def can_prune_node(worker: Worker, frame: Frame, alpha: int, beta: int) -> bool:
 @inlined
 def can_reverse_futility_prune(frame: Frame, depth: int, beta: int) -> bool:
     """Reverse futility: so near the leaves, the opponent is unlikely to win this much back."""
-    margin = p.REVERSE_FUTILITY_MARGIN_PER_DEPTH * depth + (abs(frame.correction) >> 1)
+    margin = p.REVERSE_FUTILITY_MARGIN + p.REVERSE_FUTILITY_MARGIN_PER_DEPTH * depth
+    # The evaluation is less sure where it needs correcting, and where one side is far ahead.
+    margin += p.REVERSE_FUTILITY_PER_256_CORRECTION * abs(frame.correction) >> 8
+    margin += p.REVERSE_FUTILITY_PER_256_LEAD * abs(beta) >> 8
     margin -= p.REVERSE_FUTILITY_IF_IMPROVING * is_improving(frame)
     is_near = depth <= p.REVERSE_FUTILITY_MAX_DEPTH and not frame.entry.flags & WAS_PV
     return is_near and best_estimate(frame) - max(margin, 0) >= beta
@@ -193,18 +200,18 @@ def singular_extension(
 
 
 @inlined
-def history_of(worker: Worker, frame: Frame, move: Move) -> int:
+def promise_of(worker: Worker, frame: Frame, move: Move) -> int:
+    """Of the move just picked: its history, and for a quiet move its hints too."""
     if is_noisy(frame.position, move):
         return noisy_history(worker.histories, frame, move)
-    return quiet_history(
-        worker.histories, context_of(frame), move, arrival_of(frame.position, move)
-    )
+    return frame.picker.promise
 
 
 @inlined
-def base_reduction(depth: int, count: int) -> int:
+def base_reduction(depth: int, count: int, promise: int) -> int:
     logarithms = LOGARITHMS[depth & 255] * LOGARITHMS[count & 255]
-    return p.REDUCTION_BASE + (p.REDUCTION_PER_LOG_PRODUCT * logarithms >> 2 * LOG_BITS)
+    lateness = p.REDUCTION_PER_LOG_PRODUCT * logarithms >> 2 * LOG_BITS
+    return p.REDUCTION_BASE + lateness + (p.REDUCTION_PER_1024_PROMISE * promise >> 10)
 
 
 @inlined
@@ -243,25 +250,26 @@ def is_losing_noisy(frame: Frame, move: Move, depth: int, history: int) -> bool:
 @inlined
 def is_late_move(frame: Frame, depth: int, count: int) -> bool:
     """Late move pruning: after this many, no quiet move is likely to be the best."""
-    limit = (p.LATE_MOVE_BASE_COUNT + depth * depth) >> (not is_improving(frame))
+    sixteenths = p.LATE_MOVE_BASE + p.LATE_MOVE_PER_DEPTH_SQUARED * depth * depth
+    limit = sixteenths >> 4 + (not is_improving(frame))
     return count >= limit and frame.picker.stage == QUIETS  # a killer must not shut out an escape
 
 
 @inlined
-def has_bad_history(depth: int, history: int) -> bool:
-    """History pruning: the move has failed wherever it was tried."""
-    return depth <= p.HISTORY_PRUNING_MAX_DEPTH and history < -p.HISTORY_PRUNING_PER_DEPTH * depth
+def is_unpromising(depth: int, promise: int) -> bool:
+    """History pruning: the move has failed wherever it was tried, or gives a piece away."""
+    least = -p.HISTORY_PRUNING_MARGIN - p.HISTORY_PRUNING_PER_DEPTH * depth
+    return depth <= p.HISTORY_PRUNING_MAX_DEPTH and promise < least
 
 
 @inlined
-def reduced_depth(depth: int, count: int, history: int) -> int:
+def reduced_depth(depth: int, count: int, promise: int) -> int:
     """About how deep a quiet move would be searched."""
-    reduction = base_reduction(depth, count) - history // p.HISTORY_PER_REDUCTION_UNIT
-    return max(depth - reduction // p.REDUCTION_UNIT - 1, 0)
+    return max(depth - base_reduction(depth, count, promise) // p.REDUCTION_UNIT - 1, 0)
 
 
 @inlined
-def quiet_futility_value(frame: Frame, reduced: int, alpha: int) -> int:
+def quiet_futility_value(frame: Frame, reduced: int, promise: int, alpha: int) -> int:
     """Futility pruning: the most that a quiet move is likely to score in so few plies."""
     mate_in_two = MATE - frame.ply - 3
     if alpha >= mate_in_two and not frame.position.castling_rooks:
@@ -269,7 +277,8 @@ def quiet_futility_value(frame: Frame, reduced: int, alpha: int) -> int:
     max_depth = p.MATE_FUTILITY_MAX_DEPTH if is_mate(alpha) else p.FUTILITY_MAX_DEPTH
     if reduced > max_depth or frame.in_check:
         return INFINITY
-    return frame.evaluation + p.FUTILITY_MARGIN + p.FUTILITY_MARGIN_PER_DEPTH * reduced
+    margin = p.FUTILITY_MARGIN + p.FUTILITY_MARGIN_PER_DEPTH * reduced
+    return frame.evaluation + margin + (p.FUTILITY_MARGIN_PER_8192_PROMISE * promise >> 13)
 
 
 @inlined
@@ -280,7 +289,7 @@ def is_losing_quiet(frame: Frame, move: Move, reduced: int) -> bool:
 
 @inlined
 def late_move_reduction(
-    frame: Frame, move: Move, depth: int, count: int, history: int, is_pv: bool, is_cut: bool
+    frame: Frame, move: Move, depth: int, count: int, promise: int, is_pv: bool, is_cut: bool
 ) -> int:
     """Good ordering makes late moves unlikely to be best, so they get a shallower look first."""
     if depth < p.REDUCTION_MIN_DEPTH or count <= 1 + (frame.ply == 0):
@@ -290,10 +299,9 @@ def late_move_reduction(
         frame.position, frame.picker.hash_move
     )
     reduction = (
-        base_reduction(depth, count)
-        - history // p.HISTORY_PER_REDUCTION_UNIT
-        + p.REDUCTION_IF_NOISY * is_noisy(frame.position, move)
-        + p.REDUCTION_IF_CHECKING * child.in_check
+        base_reduction(depth, count, promise)
+        + (p.REDUCTION_IF_NOISY + p.REDUCTION_IF_NOISY_CHECK * child.in_check)
+        * is_noisy(frame.position, move)
         + p.REDUCTION_IF_PV * is_pv
         + p.REDUCTION_IF_WAS_PV * (is_pv | bool(frame.entry.flags & WAS_PV))
         + p.REDUCTION_IF_NOISY_HASH_MOVE * has_noisy_rival
@@ -322,8 +330,8 @@ def raised_alpha_reduction(worker: Worker, frame: Frame, depth: int, score: int)
 @inlined
 def is_late_capture(frame: Frame, move: Move, count: int) -> bool:
     """In quiescence: past the first few, only recaptures, promotions and checks get a look."""
-    is_recapture = target_of(move) == frame.last_move.arrival & 63
-    is_late = count > p.QUIESCENCE_MAX_MOVES and not (is_recapture or promotion_of(move))
+    is_plain = not (is_recapture(frame, move) or promotion_of(move))
+    is_late = count > p.QUIESCENCE_MAX_MOVES and is_plain
     return is_late and not gives_check(frame.position, find_shields(frame.position), move)
 
 

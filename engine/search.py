@@ -23,7 +23,6 @@ from secateur.engine.movepicker import (
     WINNING_NOISY,
     exchange_holds,
     gives_check,
-    is_escape,
     keep_only_checks,
     leave_unordered,
     next_move,
@@ -157,7 +156,7 @@ def search(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, is_c
         if move == frame.excluded or (is_root and not worker.offered[move]):
             continue
         count += 1
-        history = pruning.history_of(worker, frame, move) if count > 1 else 0
+        promise = pruning.promise_of(worker, frame, move) if count > 1 else 0
         # Shallow-depth pruning, once some move is known not to be mated.
         if may_prune and not is_loss(best):
             if gives_check(frame.position, frame.picker.shields, move):
@@ -166,15 +165,16 @@ def search(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, is_c
             elif is_noisy(frame.position, move):
                 if pruning.is_futile_noisy(frame, move, depth, alpha):
                     continue
-                if pruning.is_losing_noisy(frame, move, depth, history):
+                if pruning.is_losing_noisy(frame, move, depth, promise):
                     continue
             else:
                 if pruning.is_late_move(frame, depth, count):
                     frame.picker.skip_quiets = True
-                if pruning.has_bad_history(depth, history) and not is_escape(frame, move):
+                if pruning.is_unpromising(depth, promise):
+                    keep_only_checks(frame)  # the other quiet moves promise less
                     continue
-                reduced = pruning.reduced_depth(depth, count, history)
-                futility = pruning.quiet_futility_value(frame, reduced, alpha)
+                reduced = pruning.reduced_depth(depth, count, promise)
+                futility = pruning.quiet_futility_value(frame, reduced, promise, alpha)
                 if futility <= alpha:
                     best = max(best, futility)
                     keep_only_checks(frame)  # the other quiet moves are as futile
@@ -193,7 +193,7 @@ def search(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, is_c
         if is_scouted:
             # Late move reductions: a move that then surprises us is searched again.
             reduction = child.last_move.reduction = pruning.late_move_reduction(
-                frame, move, depth, count, history, is_pv, is_cut
+                frame, move, depth, count, promise, is_pv, is_cut
             )
             expects_cut = reduction > 0 or not is_cut
             score = -search(worker, child, child_depth - reduction, -alpha - 1, -alpha, expects_cut)

@@ -6,14 +6,15 @@ from secateur.engine.board.pieces import FEATURES, MOVES, NO_KIND, Move
 from secateur.engine.board.position import FIFTY_MOVES, Position
 from secateur.engine.board.zobrist import Keys
 from secateur.engine.eval import TableSums
-from secateur.engine.jit.records import Array, Int16, Record, UInt8, UInt16, UInt64, shape
+from secateur.engine.hints import Hints
+from secateur.engine.jit.records import Array, Int16, Int32, Record, UInt8, UInt16, UInt64, shape
 from secateur.engine.nnue.accumulator import Accumulator, Workspace
 from secateur.engine.scores import MAX_PLY
 from secateur.engine.transposition import Entry, Table
 
 ROOT = 4  # the root's frame: heuristics look this many plies back, and find blanks before it
 MAX_TRIED = 32
-CORRECTIONS, CORRECTION_SLOTS = 4, 1 << 13
+CORRECTIONS, CORRECTION_SLOTS = 6, 1 << 13
 
 
 class LastMove(Record):
@@ -32,9 +33,9 @@ class Picker(Record):
     cursor: UInt16
     losing_captures: UInt16
     skip_quiets: bool
-    endangered: UInt64  # our pieces that can be taken for less than they are worth
+    promise: Int32  # the last quiet move's history and hints
     shields: UInt64  # see `find_shields`
-    checks: Array[UInt64] = shape(NO_KIND)  # the checking squares for each kind of piece
+    hints: Hints  # once the quiet moves are listed
 
 
 class Tried(Record):

@@ -3,6 +3,7 @@
 from secateur.engine import parameters as p
 from secateur.engine.board.pieces import NO_MOVE, Move
 from secateur.engine.board.position import is_noisy
+from secateur.engine.board.zobrist import PARTS
 from secateur.engine.endgames import WON_ENDING, is_known_draw, with_endgame_knowledge
 from secateur.engine.eval import evaluate_tables, rebuild_sums, update_sums
 from secateur.engine.history import clamp, nudged
@@ -73,9 +74,10 @@ def draw_score(worker: Worker, frame: Frame) -> int:
 
 @inlined
 def correction_slot(frame: Frame, kind: int) -> tuple[int, int, int]:
-    """Positions count as similar by each part of their key, and by the last two moves."""
-    last_moves = 101 * neighbour(frame, -1).last_move.arrival ^ 8 * frame.last_move.arrival
-    key = last_moves if kind == CORRECTIONS - 1 else frame.keys.parts >> 16 * kind & 0xFFFF
+    """Positions count as similar by each part of their key, by the last move, and the last two."""
+    earlier = neighbour(frame, -1).last_move.arrival if kind > PARTS else 0
+    last_moves = 101 * earlier ^ 8 * frame.last_move.arrival
+    key = last_moves if kind >= PARTS else frame.keys.parts >> 16 * kind & 0xFFFF
     return kind, key & CORRECTION_SLOTS - 1, frame.position.turn
 
 
@@ -126,7 +128,7 @@ def learn_correction(
     is_tactical = frame.in_check or (move != NO_MOVE and is_noisy(frame.position, move))
     if is_tactical or not bound & (LOWER_BOUND if error > 0 else UPPER_BOUND):
         return
-    bonus = clamp(error * depth // p.CORRECTION_ERROR_DIVISOR, p.CORRECTION_MAX_BONUS)
+    bonus = clamp(error * depth * p.CORRECTION_RATE_PER_64 // 64, p.CORRECTION_MAX_BONUS)
     corrections = worker.histories.correction
     for kind in range(CORRECTIONS):
         slot = correction_slot(frame, kind)

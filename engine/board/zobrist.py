@@ -6,7 +6,10 @@ import numpy as np
 
 from secateur.engine.board.bitboards import NOWHERE
 from secateur.engine.board.pieces import (
+    BISHOP,
     FEATURES,
+    KING,
+    KNIGHT,
     NO_FEATURE,
     PAWN,
     Move,
@@ -19,13 +22,14 @@ from secateur.engine.jit.decorators import compiled, inlined
 from secateur.engine.jit.intrinsics import squares
 from secateur.engine.jit.records import Record, UInt64, table, uint64
 
-# Three 16-bit keys share one word. Each describes a part of the position.
-PAWN_STRUCTURE, WHITE_PIECES, BLACK_PIECES = range(3)
+# Four 16-bit keys share one word. Each describes a part of the position.
+PAWN_STRUCTURE, WHITE_PIECES, BLACK_PIECES, MINORS_AND_KINGS, PARTS = range(5)
 
 
 def _part_mask(feature: int) -> int:
     kind, color = divmod(feature // 64, 2)
-    return 0xFFFF << 16 * (PAWN_STRUCTURE if kind == PAWN else WHITE_PIECES + color)
+    mask = 0xFFFF << 16 * (PAWN_STRUCTURE if kind == PAWN else WHITE_PIECES + color)
+    return mask | 0xFFFF << 16 * MINORS_AND_KINGS if kind in (KNIGHT, BISHOP, KING) else mask
 
 
 _random = random.Random(0)

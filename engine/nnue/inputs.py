@@ -54,7 +54,9 @@ class Inputs(Record):
 
     position: Position
     attacked_by: Array[Bitboard] = shape(NO_PIECE)  # the pieces that each piece attacks or defends
-    reach: Array[Bitboard] = shape(2)  # all that each side attacks, which move generation reuses
+    # All the squares that each piece and each side attacks, which the search reuses.
+    attacks: Array[Bitboard] = shape(NO_PIECE)
+    reach: Array[Bitboard] = shape(2)
 
 
 class RowList(Record):
@@ -112,6 +114,7 @@ def find_attacks(position: Position, color: int, inputs: Inputs) -> None:
     inputs.reach[color] = west | east | knights | bishops | rooks | queens | king
     victims = occupied ^ position.by_kind[KING]
     for kind in range(KING + 1):
+        inputs.attacks[piece_of(kind, color)] = attacks[kind]
         inputs.attacked_by[piece_of(kind, color)] = attacks[kind] & victims
 
 

@@ -29,7 +29,7 @@ def read_options(settings: Sequence[tuple[str, str]]) -> Options:
 
 def announce_compile() -> None:
     if not store.is_warm():
-        tell("compiling the engine, which takes about 15 seconds and happens once")
+        tell("compiling the engine, which takes about 20 seconds and happens once")
 
 
 def load_engine(options: Options) -> "Driver":

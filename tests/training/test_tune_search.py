@@ -75,7 +75,7 @@ def test_the_tuning_build_plays_alike_until_a_parameter_is_set(uci, tmp_path):
     with UciClient(SECATEUR_TUNING=1) as client:
         assert any("FUTILITY_MARGIN type spin" in line for line in client.sync("uci"))
         assert client.go("go depth 8").field("nodes") == usual
-        changed = client.go("setoption name futility_margin value 150;ucinewgame;go depth 8")
+        changed = client.go("setoption name futility_margin value 130;ucinewgame;go depth 8")
         assert changed.field("nodes") != usual
         assert (
             "from 10 to 160"

@@ -40,7 +40,7 @@ def test_analysis_ignores_it(engine):
 @pytest.mark.parametrize(("contempt", "repeats"), [(100, False), (-100, True)])
 def test_it_decides_whether_to_repeat_in_a_level_game(engine, contempt, repeats):
     engine.configure(Options(contempt=contempt))
-    board = read_fen("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1")
-    for move in ["g1f3", "g8f6", "f3g1", "f6g8", "g1f3", "g8f6", "f3g1"]:
+    board = read_fen("3r2k1/pp3ppp/8/8/8/8/PP3PPP/2R3K1 w - - 0 1")
+    for move in ["g1f1", "g8f8", "f1g1", "f8g8", "g1f1", "g8f8", "f1g1"]:
         board.push_uci(move)
-    assert (engine.search(board, SHALLOW).move.uci() == "f6g8") == repeats
+    assert (engine.search(board, SHALLOW).move.uci() == "f8g8") == repeats

@@ -78,7 +78,7 @@ def test_the_tuning_build_plays_alike_until_a_parameter_is_set(uci, tmp_path):
         changed = client.go("setoption name futility_margin value 130;ucinewgame;go depth 8")
         assert changed.field("nodes") != usual
         assert (
-            "from 10 to 160"
+            "from -30 to 130"
             in client.go("setoption name FUTILITY_MARGIN value 999;go depth 1").said
         )
 

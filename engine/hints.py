@@ -21,7 +21,7 @@ from secateur.engine.board.pieces import (
     piece_of,
     target_of,
 )
-from secateur.engine.board.position import Position, occupancy, pieces
+from secateur.engine.board.position import Position, checking_squares, occupancy, pieces
 from secateur.engine.jit.decorators import compiled, inlined
 from secateur.engine.jit.intrinsics import squares
 from secateur.engine.jit.records import Array, Record, shape
@@ -96,7 +96,6 @@ def find_hints(position: Position, legal: LegalMoves, inputs: Inputs, hints: Hin
     lone = legal.threats & ~squares_covered_twice(position, legal, inputs)
 
     by_lesser = squares_attacked_by_lesser(inputs, them)
-    checking = squares_bearing_on(position.by_color[them] & kings, position)
     on_greater = squares_attacking_greater(position)
     on_loose = squares_bearing_on(loose, position)
     on_hanging = squares_bearing_on(hanging, position)
@@ -104,7 +103,7 @@ def find_hints(position: Position, legal: LegalMoves, inputs: Inputs, hints: Hin
     for kind in range(NO_KIND):
         targets = hints.by_kind[kind]
         targets.losing = unsafe if kind == PAWN else lone | by_lesser[kind]
-        targets.checking = NOWHERE if kind == KING else checking[kind]
+        targets.checking = checking_squares(position, kind)
         targets.threatening = (on_greater[kind] | on_loose[kind]) & ~targets.losing
         targets.guarding = on_hanging[kind]
         hints.endangered |= pieces(position, kind, us) & by_lesser[kind]

@@ -112,4 +112,4 @@ def test_the_tablebases_agree(warm_engine, shared, ending):
 def test_a_long_win_of_queen_against_rook_fits_in_fifty_moves(warm_engine, shared):
     board = chess.Board("1K6/8/8/3k4/7r/8/8/1Q6 w - - 0 60")  # 24 moves from winning the rook
     with chess.syzygy.open_tablebase(shared / "syzygy") as tables, Engine() as engine:
-        assert play_out(engine, tables, board, 400_000)
+        assert play_out(engine, tables, board, 100_000)

@@ -22,7 +22,7 @@ class Tunable(int):
     slot: int
 
     @classmethod
-    def of(cls, value: int, allowed: range, slot: int) -> "Tunable":
+    def of(cls, value: int, allowed: range, slot: int) -> Tunable:
         made = cls(value)
         made.allowed, made.slot, _values[slot] = allowed, slot, value
         return made

@@ -30,7 +30,7 @@ def _open_games(path: Path) -> np.ndarray[Any, Any]:
         samples: np.ndarray[Any, Any] = np.load(path, mmap_mode="r")
         if samples.dtype != Sample.dtype:
             raise ValueError
-    except (EOFError, ValueError):
+    except EOFError, ValueError:
         raise ValueError(f"{path} is damaged, or does not hold self-play samples") from None
     return samples.view((np.void, Sample.dtype.itemsize))
 

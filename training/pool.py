@@ -78,7 +78,7 @@ class Pool:
         for path in self._files():
             try:
                 self._add(np.load(path))
-            except (EOFError, ValueError):
+            except EOFError, ValueError:
                 raise ValueError(f"{path} is damaged, or does not hold examples") from None
 
     def __len__(self) -> int:

@@ -55,7 +55,7 @@ def resume_run(folder: Path, optimiser: Optimiser) -> History:
             for name, state in optimiser.state.items():
                 state[...] = checkpoint[name].reshape(state.shape)
             notes = json.loads(str(checkpoint["notes"]))
-    except (EOFError, KeyError, OSError, RuntimeError, ValueError, zipfile.BadZipFile):
+    except EOFError, KeyError, OSError, RuntimeError, ValueError, zipfile.BadZipFile:
         raise ValueError(
             f"{path} is damaged, or is not for width {optimiser.network['width'][0]}. A new --run "
             f"can go on from its network, with --init {folder / NETWORK}"

@@ -161,7 +161,7 @@ def self_play(
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--minutes", type=float, default=10, help="of self-play")
     parser.add_argument("--nodes", type=int, default=1500, help="at least, for each move")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="games at once")
+    parser.add_argument("--jobs", type=int, default=os.process_cpu_count(), help="games at once")
     parser.add_argument("--games", type=Path, default=GAMES_FOLDER, help="the folder for them")
     add_openings(parser)
 

@@ -24,7 +24,7 @@ class Spsa:
     history: list[list[float]] = field(default_factory=list)  # pairs played, then each value
 
     @classmethod
-    def of_source(cls, source: str, pairs: int, limits: str = "") -> "Spsa":
+    def of_source(cls, source: str, pairs: int, limits: str = "") -> Spsa:
         found = {name: [*map(int, numbers)] for name, *numbers in DECLARATION.findall(source)}
         return cls(pairs, found, {name: numbers[0] for name, numbers in found.items()}, limits)
 

@@ -131,7 +131,7 @@ class Trainer:
         find_losses(self.optimiser.network[0], self.optimiser.shares[0], self.validation, losses)
         pieces = np.bitwise_count(self.validation["occupied"])
         phases = (np.isin(pieces, counts) for counts in PHASES.values())
-        return [float(losses[phase].sum() / max(phase.sum(), 1)) for phase in phases]
+        return [float(losses[phase].sum() / max(int(phase.sum()), 1)) for phase in phases]
 
     def train(self) -> None:
         if self.options.init:
@@ -172,7 +172,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--width", type=int, choices=widths, default=256, help="hidden units for each side")
     add("--init", type=Path, help="a network file to start from, which then sets the width")
     add("--stockfish", default=stockfish or "stockfish", help="the teacher, Stockfish 17.1")
-    add("--threads", type=int, default=os.cpu_count(), help="for labelling and for training")
+    add("--threads", type=int, default=os.process_cpu_count(), help="for labelling and training")
     add("--rate", type=float, default=0.002, help="the highest learning rate")
     add("--batch", type=int, default=16_384, help="samples for each step")
     add("--reuse", type=float, default=6, help="times that an example is drawn, on average")

@@ -37,7 +37,7 @@ def resumed(path: Path, fresh: Spsa) -> Spsa:
         return fresh
     try:
         saved = Spsa(**json.loads(path.read_bytes()))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{path} is damaged") from None
     if (saved.pairs, saved.declared, saved.limits) != (fresh.pairs, fresh.declared, fresh.limits):
         raise ValueError(f"{path} began with other parameters or options: choose another --run")

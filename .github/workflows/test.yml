@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.14", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 from threading import Barrier
-from typing import Any, TypeVar
+from typing import Any
 
 import chess
 import numpy as np
@@ -37,8 +37,6 @@ from secateur.engine.driver.time_manager import TimeManager
 from secateur.engine.nnue.netfile import DEFAULT_NETWORK, read_network
 from secateur.engine.scores import INFINITY
 from secateur.engine.transposition import TranspositionTable
-
-Result = TypeVar("Result")
 
 DEFAULT_OPTIONS = Options()
 
@@ -106,7 +104,7 @@ class Driver:
         try:
             started = [SearchThread() for _ in range(count - len(self._threads))]
             wait([self._pool.submit(meeting.wait) for _ in range(count)])
-        except (RuntimeError, MemoryError):
+        except RuntimeError, MemoryError:
             meeting.abort()
             raise ValueError(f"the system has no room for {count} Threads") from None
         return started
@@ -208,7 +206,7 @@ class Driver:
         thread.prepare(board, self._table, mode, trace)
         return thread
 
-    def _run(
+    def _run[Result](
         self,
         job: Callable[[], Result],
         control: Control,

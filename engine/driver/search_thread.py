@@ -3,7 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import batched
 from typing import Any, cast
 
 import chess
@@ -194,9 +194,9 @@ class SearchThread:
 
     def evaluate_all(self, boards: Iterable[chess.Board]) -> NDArray[np.int32]:
         """Raises ValueError at an unplayable board. Works in batches, so that Ctrl-C is heard."""
-        remaining, parts = iter(boards), [np.zeros(0, np.int32)]
-        while batch := b"".join(map(pack_board, islice(remaining, BOARDS_PER_BATCH))):
-            packed = np.frombuffer(batch, PackedBoard.dtype)
+        parts = [np.zeros(0, np.int32)]
+        for batch in batched(map(pack_board, boards), BOARDS_PER_BATCH, strict=False):
+            packed = np.frombuffer(b"".join(batch), PackedBoard.dtype)
             scores = np.empty(len(packed), np.int32)
             count = entry.evaluate_boards(self._quick, cast(Any, packed), cast(Any, scores))
             if count < len(packed):

@@ -46,7 +46,7 @@ class Skill:
     carelessness: float  # a move worse by this many centipawns is e times less likely
 
     @classmethod
-    def rated(cls, elo: int) -> "Skill":
+    def rated(cls, elo: int) -> Skill:
         elos, *columns = np.transpose(LEVELS)
         return cls(*(math.exp(np.interp(elo, elos, np.log(column))) for column in columns))
 

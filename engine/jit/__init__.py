@@ -1,7 +1,7 @@
 """The plumbing that turns annotated Python into machine code.
 
-It leans on parts of numba that are not public, which is why pyproject.toml caps numba's version and
-`.ci/run` tests both ends of the range. These are all of them:
+It leans on parts of numba that are not public, which is why pyproject.toml caps numba's version.
+These are all of them:
 
 decorators.py   `CPUDispatcher` and its `_numba_type_`; `typingctx.callstack`;
                 `make_concrete_template`; `context.call_internal` and `context.fndesc`; the options

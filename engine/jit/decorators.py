@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, cast, get_type_hints
 
 from numba import types
 from numba.core.registry import CPUDispatcher
@@ -14,8 +14,6 @@ from secateur.engine.jit.linking import WholeProgramCompiler
 from secateur.engine.jit.records import numba_type
 
 indexing.install()
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code never allocates, so it needs no reference counts (`_nrt`).
 OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "_nrt": False}
@@ -66,24 +64,24 @@ class EntryPoint(AnnotatedFunction):
         return self.compile()
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that other compiled functions call."""
     return cast(Function, AnnotatedFunction(function, targetoptions=OPTIONS | NO_WRAPPERS))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A compiled function that is copied into its callers, so that calling it costs nothing."""
     options = OPTIONS | NO_WRAPPERS | {"forceinline": True}
     return cast(Function, AnnotatedFunction(function, targetoptions=options))
 
 
-def entry_point(function: Function) -> Function:
+def entry_point[Function: Callable[..., Any]](function: Function) -> Function:
     """A compiled function that Python calls. It releases the GIL, and trusts its arguments."""
     options = OPTIONS | {"no_cfunc_wrapper": True}
     made = EntryPoint(function, targetoptions=options, pipeline_class=WholeProgramCompiler)
     return cast(Function, made)
 
 
-def in_python(function: Function) -> Function:
+def in_python[Function: Callable[..., Any]](function: Function) -> Function:
     """A compiled function as it was written, for plain Python to call."""
     return cast(Function, cast(AnnotatedFunction, function).py_func)

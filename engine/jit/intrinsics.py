@@ -103,7 +103,7 @@ def _keep_rolled(builder: Any) -> None:
     builder.call(nothing, [], attrs=["convergent"])
 
 
-def pointer_to(kind: type[AnyRecord]) -> Callable[[int], AnyRecord]:
+def pointer_to[Kind: Record](kind: type[Kind]) -> Callable[[int], Kind]:
     """Makes a function from an address to the record there, for memory that threads share."""
 
     @instruction(lambda _: numba_type(kind)(types.int64))

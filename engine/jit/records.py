@@ -1,12 +1,13 @@
 """The types of compiled code. State lives in records, which numba passes as a single pointer."""
 
+import ctypes
+from functools import cache
 from typing import (
     Annotated,
     Any,
     ClassVar,
     Protocol,
     Self,
-    TypeVar,
     cast,
     get_args,
     get_origin,
@@ -27,10 +28,8 @@ CACHE_LINE = 64
 HUGE_PAGE = 2 << 20
 LARGE_FIELD = 1024
 
-Item = TypeVar("Item")
 
-
-class Array(Protocol[Item]):
+class Array[Item](Protocol):
     """A NumPy array: of fixed `shape` in a record, and one-dimensional as an argument."""
 
     def __getitem__(self, index: int | tuple[int, ...]) -> Item: ...
@@ -95,7 +94,7 @@ class Record:
     def quick_view(cls, records: np.ndarray[Any, Any]) -> Self:
         """The first of `records`, through ctypes. NumPy takes microseconds to reach one field."""
         memory = np.asarray(records).view(np.uint8).data
-        view: Any = np.ctypeslib.as_ctypes_type(cast(Any, cls.dtype)).from_buffer(memory)
+        view: Any = _c_type(cls.dtype).from_buffer(memory)
         view.data = memory  # where numba looks for an argument's bytes
         return cast(Self, view)
 
@@ -120,3 +119,18 @@ def _dtype(hint: Any) -> Any:
     if get_origin(hint) is Annotated:
         return np.dtype(get_args(hint)[1])
     return np.dtype(hint.dtype if issubclass(hint, Record) else hint)
+
+
+@cache
+def _c_type(dtype: Any) -> Any:
+    """NumPy's own conversion of a record uses a layout that ctypes deprecates."""
+    if dtype.shape:
+        return _c_type(np.dtype((dtype.base, dtype.shape[1:]))) * dtype.shape[0]
+    if not dtype.fields:
+        return np.ctypeslib.as_ctypes_type(dtype)
+    fields, end = [], 0
+    for name, (kind, offset) in dtype.fields.items():
+        fields += [("", ctypes.c_char * (offset - end)), (name, _c_type(kind))]
+        end = offset + kind.itemsize
+    fields.append(("", ctypes.c_char * (dtype.itemsize - end)))
+    return type("Fields", (ctypes.Structure,), {"_fields_": fields})

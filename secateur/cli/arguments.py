@@ -99,7 +99,7 @@ def add_option(parser: ArgumentParser) -> None:
     )
 
 
-def add_json(parser: "_ActionsContainer") -> None:
+def add_json(parser: _ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
 
 

@@ -32,7 +32,7 @@ def announce_compile() -> None:
         tell("compiling the engine, which takes about 20 seconds and happens once")
 
 
-def load_engine(options: Options) -> "Driver":
+def load_engine(options: Options) -> Driver:
     from secateur.engine.driver.engine import (
         Driver,  # slow, and needless in a process that only hands out work
     )
@@ -42,13 +42,13 @@ def load_engine(options: Options) -> "Driver":
     return driver
 
 
-def start_engine(settings: Sequence[tuple[str, str]] = ()) -> "Driver":
+def start_engine(settings: Sequence[tuple[str, str]] = ()) -> Driver:
     options = read_options(settings)
     announce_compile()
     return load_engine(options)
 
 
-def open_engine(settings: Sequence[tuple[str, str]]) -> "Engine":
+def open_engine(settings: Sequence[tuple[str, str]]) -> Engine:
     from secateur import Engine
 
     engine = Engine({"Move Overhead": 0, **dict(settings)})

@@ -36,6 +36,7 @@ def run_command(arguments: Sequence[str]) -> Status:
     parser = Parser(
         prog="secateur",
         description="A chess engine. With no command it speaks UCI on standard input and output.",
+        suggest_on_error=True,
     )
     parser.add_argument("--version", action="version", version=f"Secateur {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

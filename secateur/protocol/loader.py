@@ -71,7 +71,7 @@ class Loader:
                 kept = getattr(driver.options, option.name)
                 self.options = replace(self.options, **{option.name: kept})
 
-    def wait(self, control: Control, seconds: float = math.inf) -> "Driver | None":
+    def wait(self, control: Control, seconds: float = math.inf) -> Driver | None:
         """None if the wait was stopped or ran out."""
         control.wait_for(self.loaded, seconds)
         if not self.loaded.done():

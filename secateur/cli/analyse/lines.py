@@ -67,7 +67,7 @@ def make_finding(record: EpdRecord, board: chess.Board, infos: Sequence[InfoDict
 
 
 def analyse_record(
-    engine: "Engine", record: EpdRecord | BadRecord, *, limit: Limit, lines: int
+    engine: Engine, record: EpdRecord | BadRecord, *, limit: Limit, lines: int
 ) -> Finding | BadRecord:
     if isinstance(record, BadRecord):
         return record

@@ -59,9 +59,7 @@ def read_entry(path: Path, number: int, text: GameText) -> Entry:
         return Entry(text, number, problem=f"{place}: game {number} is left as it was: {error}")
 
 
-def search_entries(
-    entries: Iterator[Entry], limit: Limit, args: Namespace
-) -> Generator[Entry, None, None]:
+def search_entries(entries: Iterator[Entry], limit: Limit, args: Namespace) -> Generator[Entry]:
     waiting: deque[tuple[int, Entry]] = deque()
 
     def stretches() -> Iterator[Stretch]:

@@ -70,7 +70,7 @@ class Performance:
             return "-"
         return f"{math.exp(-self.lost_chances / self.moves / ACCURACY_SCALE):.0%}"
 
-    def add(self, other: "Performance") -> None:
+    def add(self, other: Performance) -> None:
         self.moves += other.moves
         self.lost_chances += other.lost_chances
         self.counts += other.counts

@@ -54,7 +54,7 @@ def cut(game: chess.pgn.Game | None, number: int) -> Iterator[Stretch]:
         yield Stretch(number, board.fen(), board.chess960, moves[:last], first, last == len(moves))
 
 
-def search_stretch(engine: "Engine", stretch: Stretch, *, limit: Limit) -> Searched:
+def search_stretch(engine: Engine, stretch: Stretch, *, limit: Limit) -> Searched:
     """Backwards, so that the hash table already knows how each move that was played turns out."""
     board = chess.Board(stretch.fen, chess960=stretch.chess960)
     for move in stretch.moves:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from secateur.cli.batch.parallel import spread
 from secateur.cli.builtin_engine import announce_compile, open_engine, read_options
@@ -11,13 +11,10 @@ from secateur.cli.builtin_engine import announce_compile, open_engine, read_opti
 if TYPE_CHECKING:
     from secateur import Engine
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 class Analyst:
     def __init__(
-        self, settings: Sequence[tuple[str, str]], task: Callable[["Engine", Any], Any]
+        self, settings: Sequence[tuple[str, str]], task: Callable[[Engine, Any], Any]
     ) -> None:
         self.engine = open_engine(settings)
         self.task = task
@@ -29,9 +26,9 @@ class Analyst:
         self.engine.close()
 
 
-def map_on_engines(
-    task: Callable[["Engine", Item], Result], items: Iterable[Item], args: Namespace
-) -> Generator[Result, None, None]:
+def map_on_engines[Item, Result](
+    task: Callable[[Engine, Item], Result], items: Iterable[Item], args: Namespace
+) -> Generator[Result]:
     """Runs `task(engine, item)` for each item, as `add_batch_arguments` lets the user choose."""
     read_options(args.option)  # refuses a bad value before any process starts
     if not args.scheduler:

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from secateur.cli.batch.parallel import spread
 from secateur.cli.builtin_engine import BuiltinEngine, announce_compile, read_options
 from secateur.cli.external_engine import ExternalEngine
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Player = BuiltinEngine | ExternalEngine
 
 
@@ -25,9 +23,9 @@ class Lineup:
     jobs: int | None = None
     scheduler: str | None = None
 
-    def map(
-        self, task: Callable[["Team", Item], Result], items: Iterable[Item]
-    ) -> Generator[Result, None, None]:
+    def map[Item, Result](
+        self, task: Callable[[Team, Item], Result], items: Iterable[Item]
+    ) -> Generator[Result]:
         """Runs `task(team, item)` for each item. The task must be picklable."""
         if self.own:
             read_options(self.own_settings)  # refuses a bad value before any process starts
@@ -43,7 +41,7 @@ class Lineup:
 
 
 class Team:
-    def __init__(self, lineup: Lineup, task: Callable[["Team", Any], Any]) -> None:
+    def __init__(self, lineup: Lineup, task: Callable[[Team, Any], Any]) -> None:
         self.task = task
         self.lineup = lineup
         self.players: list[Player] = []

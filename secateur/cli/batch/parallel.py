@@ -18,10 +18,7 @@ from concurrent.futures import (
 from contextlib import contextmanager, suppress
 from itertools import islice
 from time import perf_counter
-from typing import Any, Protocol, TypeVar
-
-Item = TypeVar("Item", contravariant=True)
-Result = TypeVar("Result", covariant=True)
+from typing import Any, Protocol
 
 BATCH_SECONDS = 0.1  # long enough to hide the cost of sending it, short enough to share out evenly
 LARGEST_BATCH = 32
@@ -30,7 +27,7 @@ CLUSTER_TIMEOUT = 10
 WINDOWS_MAX_PROCESSES = 61
 
 
-class Handler(Protocol[Item, Result]):
+class Handler[Item, Result](Protocol):
     """Holds what is slow to start, such as engines, from one item to the next."""
 
     def __call__(self, item: Item, /) -> Result: ...
@@ -43,12 +40,12 @@ class Handler(Protocol[Item, Result]):
 HANDLERS: dict[tuple[str, int], Handler[Any, Any]] = {}
 
 
-def spread(
+def spread[Item, Result](
     start_handler: Callable[[], Handler[Item, Result]],
     items: Iterable[Item],
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Each item's result, in order. On Ctrl-C the finished ones come, and then it is raised."""
     run = os.urandom(8).hex()
     remaining = iter(items)
@@ -76,7 +73,7 @@ def spread(
             raise OSError("a worker process died, or the cluster went away") from error
 
 
-def run_batch(
+def run_batch[Item, Result](
     run: str, start_handler: Callable[[], Handler[Item, Result]], batch: list[Item]
 ) -> tuple[list[Result], float]:
     key = run, threading.get_ident()
@@ -91,14 +88,9 @@ def close_handlers(run: str) -> None:
         HANDLERS.pop(key).close()
 
 
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
 @contextmanager
 def processes(jobs: int | None, run: str) -> Iterator[tuple[Executor, int]]:
-    jobs = jobs or usable_cores()
+    jobs = jobs or os.process_cpu_count() or 1
     if sys.platform == "win32":
         jobs = min(jobs, WINDOWS_MAX_PROCESSES)
     context = multiprocessing.get_context("spawn")

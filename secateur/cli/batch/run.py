@@ -6,19 +6,18 @@ from contextlib import closing, suppress
 from dataclasses import asdict
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from secateur.cli.status import Status, is_closed_pipe, tell
 from secateur.cli.terminal import progress_bar, say
 from secateur.epd import BadRecord, EpdRecord
 from secateur.text import STANDARD_INPUT, text_lines
 
-Result = TypeVar("Result", contravariant=True)
 MOST_LISTED = 20
 LARGEST_COUNTED_BYTES = 20_000_000
 
 
-class Tally(Protocol[Result]):
+class Tally[Result](Protocol):
     """Sums up results as they arrive, in a fixed amount of memory."""
 
     def add(self, result: Result) -> Status: ...
@@ -72,7 +71,7 @@ def name_suite(paths: Sequence[Path]) -> str:
 
 
 def run_suite(
-    results: Generator[Any, None, None],
+    results: Generator[Any],
     paths: Sequence[Path],
     tally: Tally[Any],
     as_json: bool,

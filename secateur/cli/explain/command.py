@@ -117,7 +117,7 @@ def run(args: Namespace) -> Status:
     return Status.OK if len({search.value for search in searches}) == 1 else Status.FAILED
 
 
-def ply_sizes(engine: "Driver", board: chess.Board, depth: int) -> list[float]:
+def ply_sizes(engine: Driver, board: chess.Board, depth: int) -> list[float]:
     """The number of positions at each ply of the whole tree, from the root's 1 to the leaves."""
     sizes: list[float] = [1]
     for ply in range(1, depth + 1):
@@ -139,7 +139,7 @@ def best_case(sizes: list[float]) -> int:
     return round(sum(prod(branching[0:ply:2]) + prod(branching[1:ply:2]) - 1 for ply in plies))
 
 
-def refuse_if_slow(engine: "Driver", board: chess.Board, sizes: list[float]) -> None:
+def refuse_if_slow(engine: Driver, board: chess.Board, sizes: list[float]) -> None:
     """Times a shallow minimax on this machine, and scales that up."""
     if sum(sizes) < 20_000:
         return
@@ -162,7 +162,7 @@ def duration(seconds: float) -> str:
 
 
 def minimax_with_progress(
-    engine: "Driver", board: chess.Board, depth: int, leaves: int
+    engine: Driver, board: chess.Board, depth: int, leaves: int
 ) -> tuple[int, int]:
     evaluated = count(1)
     with progress_bar("Minimax", lambda: leaves) as advance:

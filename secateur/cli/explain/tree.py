@@ -21,7 +21,7 @@ MOST_NAMED = 3
 @dataclass(frozen=True)
 class Traced:
     visit: Visit
-    replies: list["Traced"]
+    replies: list[Traced]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Branch:
     text: str
     window: str = ""
     value: str = ""
-    branches: list["Branch"] = field(default_factory=list)
+    branches: list[Branch] = field(default_factory=list)
 
     @property
     def caption(self) -> str:

@@ -17,7 +17,7 @@ HINT_LIMIT = Limit(time=0.5)
 
 class Game:
     def __init__(
-        self, engine: "Engine", board: chess.Board, person: chess.Color, elo: int, seconds: float
+        self, engine: Engine, board: chess.Board, person: chess.Color, elo: int, seconds: float
     ) -> None:
         self.engine, self.board, self.person, self.elo = engine, board, person, elo
         self.limit = Limit(time=seconds)

@@ -23,7 +23,7 @@ def read_baseline(path: Path) -> Baseline:
     try:
         results = json.loads("\n".join(text_lines(path)))["results"]
         return {(each["id"], each["fen"]): each["attempts"][0]["solved"] for each in results}
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise ValueError(f"{path} is not the output of `secateur solve --json`") from None
 
 

@@ -1,5 +1,6 @@
 """Secateur, a chess engine. `secateur.Engine` stands in for `chess.engine.SimpleEngine`."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,9 @@ __all__ = ["Analysis", "Engine", "InputError"]
 
 NAME = f"Secateur {__version__}"
 AUTHOR = "the Secateur authors"
+
+if sys.version_info < (3, 14):  # noqa: UP036, as pip does not guard a checkout
+    raise ImportError(f"Secateur needs Python 3.14 or later, and {sys.executable} is older")
 
 # A checkout keeps `engine/`, `perft/` and `uci.py` beside this package, and links to them from
 # here. Git on Windows makes no links, so there we point at the real ones.

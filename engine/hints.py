@@ -128,4 +128,5 @@ def hint_for(position: Position, hints: Hints, shields: Bitboard, move: Move) ->
     score -= (p.PAWN_LOSS_PENALTY if kind == PAWN else p.PIECE_LOSS_PENALTY) * is_losing
     escape = p.ESCAPE_BONUS * (not is_losing)
     guard = p.GUARD_BONUS * contains(targets.guarding, target)
+    # A piece that must flee earns nothing more for guarding another.
     return score + (escape if contains(hints.endangered, origin) else guard)

@@ -104,7 +104,7 @@ def learn_from_cutoff(worker: Worker, frame: Frame, refutation: Move, depth: int
         reward_noisy(worker.histories, frame, refutation, bonus)
     for index in range(frame.tried.length):
         move = frame.tried.moves[index]
-        penalty = -bonus * p.HISTORY_PENALTY_PER_16 // (p.HISTORY_PENALTY_FADE + index)
+        penalty = -bonus * p.HISTORY_PENALTY_PER_16 // (16 + index)  # later moves are blamed less
         if is_noisy(frame.position, move):
             reward_noisy(worker.histories, frame, move, penalty)
         elif is_quiet:

@@ -99,7 +99,6 @@ HISTORY_MAX_BONUS = tunable(1319, 700, 2600)
 EASY_CUTOFF_MIN_DEPTH = 4  # below it, a cutoff by the first move earns nothing
 HISTORY_FAILURE_BONUS_PER_16 = tunable(9, 0, 28)
 HISTORY_PENALTY_PER_16 = tunable(21, 4, 36)
-HISTORY_PENALTY_FADE = 16  # the penalty of a failed move has halved after this many
 HISTORY_BONUS_PER_CENTIPAWN = 4
 HISTORY_MAX_EVALUATION_BONUS = tunable(436, 0, 900)
 EXPECTED_SWING = tunable(15, -10, 70)  # the evaluation favours whoever has the move

@@ -251,7 +251,7 @@ def is_losing_noisy(frame: Frame, move: Move, depth: int, history: int) -> bool:
 def is_late_move(frame: Frame, depth: int, count: int) -> bool:
     """Late move pruning: after this many, no quiet move is likely to be the best."""
     sixteenths = p.LATE_MOVE_BASE + p.LATE_MOVE_PER_DEPTH_SQUARED * depth * depth
-    limit = sixteenths >> 4 + (not is_improving(frame))
+    limit = sixteenths >> (4 if is_improving(frame) else 5)
     return count >= limit and frame.picker.stage == QUIETS  # a killer must not shut out an escape
 
 

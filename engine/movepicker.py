@@ -100,20 +100,24 @@ def list_noisy(worker: Worker, frame: Frame) -> None:
         move = candidates.moves[index]
         gain = min(material_gain(position, move), p.MAX_VICTIM_VALUE)
         attacker = kind_of(position.piece_on[origin_of(move)])
-        stake = EXCHANGE_VALUES[attacker] * contains(frame.legal.threats, target_of(move))
-        score = p.VICTIM_WEIGHT * gain - p.STAKE_WEIGHT * min(stake, gain)
-        score += p.RECAPTURE_BONUS * is_recapture(frame, move)
-        score += noisy_history(worker.histories, frame, move)
-        candidates.moves[index] = (score >> SCORE_SHIFT) - attacker << MOVE_BITS | move
+        score = p.VICTIM_WEIGHT * gain
+        if worker.memory:  # refine it by the risk of a recapture, and by what has worked
+            stake = EXCHANGE_VALUES[attacker] * contains(frame.legal.threats, target_of(move))
+            score -= p.STAKE_WEIGHT * min(stake, gain)
+            score += p.RECAPTURE_BONUS * is_recapture(frame, move)
+            score += noisy_history(worker.histories, frame, move)
+        candidates.moves[index] = ((score >> SCORE_SHIFT) - attacker) << MOVE_BITS | move
 
 
 @inlined
 def list_quiets(worker: Worker, frame: Frame) -> None:
     position, candidates, picker = frame.position, frame.candidates, frame.picker
     append_quiet_moves(position, frame.legal, candidates)
-    if not worker.network:  # which has found the attacks already
+    if not worker.network:  # the network finds the attacks at each move, but the tables do not
         read_inputs(position, frame.accumulator.inputs)
     find_hints(position, frame.legal, frame.accumulator.inputs, picker.hints)
+    if not worker.memory:
+        return
     context = context_of(frame)
     for index in range(picker.cursor, candidates.length):
         move = candidates.moves[index]

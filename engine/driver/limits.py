@@ -78,7 +78,7 @@ class Mode:
     """Switches that take the search apart. With all of them off it is bare alpha-beta."""
 
     selective: bool = True  # pruning, reductions and extensions: all that can change the value
-    memory: bool = True  # the hash table, killers and histories
+    memory: bool = True  # the hash table, and all move ordering beyond MVV-LVA
     mvv_lva: bool = True  # captures first: most valuable victim, then least valuable attacker
     quiescence: bool = True  # play out captures at the leaves
 

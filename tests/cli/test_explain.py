@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import chess
 import pytest
-from commands import BACK_RANK, secateur
+from commands import BACK_RANK, ROOT, secateur
 
 from secateur.cli.explain.command import best_case
 
@@ -22,6 +22,25 @@ def test_the_same_value_from_ever_fewer_nodes():
     assert run.status == 0
     assert minimax["value"] == plain["value"] == ordered["value"]
     assert minimax["nodes"] > plain["nodes"] > ordered["nodes"]
+
+
+def test_the_most_valuable_victim_comes_first_though_it_is_guarded():
+    run = secateur(
+        "explain", "--fen", "4k3/8/4p3/3r4/n7/8/8/3Q2K1 w - - 0 1", "--depth", 1, "--json"
+    )
+    assert [branch["text"] for branch in run.json["tree"]["branches"][:2]] == [
+        "1. Qxd5",
+        "1. Qxa4+",
+    ]
+
+
+def test_the_docs_show_what_it_prints(tmp_path):
+    run = secateur("explain", "--json", "--svg", tmp_path / "tree.svg")
+    page = (ROOT / "docs" / "alpha-beta.md").read_text("utf-8")
+    for search in run.json["searches"]:
+        assert re.search(rf"{search['name']} +\+{search['value']} +{search['nodes']:,} ", page)
+    drawn, shown = (folder / "tree.svg" for folder in (tmp_path, ROOT / "docs"))
+    assert drawn.read_text("utf-8") == shown.read_text("utf-8")
 
 
 def test_best_case_of_a_uniform_tree():

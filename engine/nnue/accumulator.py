@@ -49,7 +49,7 @@ def list_changes(network: Network, before: Inputs, after: Inputs, work: Workspac
     list_difference(before, after, after.position, work.removed)
 
 
-@compiled
+@inlined
 def apply_changes(
     network: Network, work: Workspace, color: int, before: HiddenSums, after: HiddenSums
 ) -> None:
@@ -99,7 +99,7 @@ def refresh(
         refresh_side(network, work, accumulator, color)
 
 
-@compiled
+@inlined
 def update(
     network: Network, work: Workspace, earlier: Accumulator, accumulator: Accumulator
 ) -> None:

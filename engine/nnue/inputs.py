@@ -24,7 +24,7 @@ from secateur.engine.board.pieces import (
     piece_of,
 )
 from secateur.engine.board.position import Position, king_square, occupancy, pieces
-from secateur.engine.jit.decorators import compiled, inlined
+from secateur.engine.jit.decorators import inlined
 from secateur.engine.jit.intrinsics import copy_record, popcount, squares
 from secateur.engine.jit.records import Array, Record, UInt16, shape, table
 
@@ -118,7 +118,7 @@ def find_attacks(position: Position, color: int, inputs: Inputs) -> None:
         inputs.attacked_by[piece_of(kind, color)] = attacks[kind] & victims
 
 
-@compiled
+@inlined
 def read_inputs(position: Position, inputs: Inputs) -> None:
     copy_record(position, inputs.position)
     find_attacks(position, WHITE, inputs)

@@ -7,7 +7,7 @@ import numpy as np
 
 from secateur.engine.board.position import Position, occupancy
 from secateur.engine.jit.byte_products import add_products, clipped_product
-from secateur.engine.jit.decorators import compiled, inlined
+from secateur.engine.jit.decorators import inlined
 from secateur.engine.jit.intrinsics import keep_rolled, popcount
 from secateur.engine.jit.records import Array, Int16, Int32, Record, shape
 from secateur.engine.jit.vectors import (
@@ -111,7 +111,7 @@ def second_layer(head: Head, layers: Activations) -> None:
     store(layers.second, 0, clip(fold(parts) + load_32(head.second_biases, 0), 0, HEAD_ONE))
 
 
-@compiled
+@inlined
 def output(network: Network, position: Position, sums: HiddenSums, layers: Activations) -> int:
     """Centipawns for the side to move."""
     head = network.heads[head_of(position)]

@@ -41,7 +41,8 @@ def play(worker: Worker, frame: Frame, move: Move) -> Frame:
         make_move(frame.position, position, move)
         child.last_move.arrival = arrival_of(frame.position, move)
         child.reversible_plies = min(frame.reversible_plies + 1, position.halfmove_clock)
-    child.last_move.quiet, child.last_move.reduction = move * (position.removed[1] >= NO_FEATURE), 0
+    child.last_move.quiet = move * (position.removed[1] >= NO_FEATURE)
+    child.last_move.reduction, child.last_move.is_deepened = 0, False
     update_keys(frame.position, frame.keys, position, child.keys)
     child.table_key = table_key(worker, child.keys.whole, position.halfmove_clock)
     prefetch(bucket_for(worker.table, child.table_key))

@@ -315,9 +315,11 @@ def late_move_reduction(
 
 
 @inlined
-def research_extension(score: int, best: int) -> int:
+def research_extension(frame: Frame, score: int, best: int) -> int:
     """A reduced move that surprised us is searched again, the deeper the more it surprised."""
-    return (score > best + p.DEEPER_RESEARCH_MARGIN) - (score < best + p.SHALLOWER_RESEARCH_MARGIN)
+    # Never twice in a row: while both sides kept surprising, the depth would not fall.
+    is_deeper = score > best + p.DEEPER_RESEARCH_MARGIN and not frame.last_move.is_deepened
+    return is_deeper - (score < best + p.SHALLOWER_RESEARCH_MARGIN)
 
 
 @inlined

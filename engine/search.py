@@ -199,7 +199,8 @@ def search(worker: Worker, frame: Frame, depth: int, alpha: int, beta: int, is_c
             score = -search(worker, child, child_depth - reduction, -alpha - 1, -alpha, expects_cut)
             if score > alpha and reduction:
                 reduced = child_depth - reduction
-                child_depth += pruning.research_extension(score, best)
+                extension = pruning.research_extension(frame, score, best)
+                child_depth, child.last_move.is_deepened = child_depth + extension, extension > 0
                 if child_depth > reduced:
                     score = -search(worker, child, child_depth, -alpha - 1, -alpha, not is_cut)
                 learn_from_research(worker, frame, move, depth, score > alpha)

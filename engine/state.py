@@ -23,6 +23,7 @@ class LastMove(Record):
     arrival: UInt16  # the piece on its new square, as a feature
     quiet: UInt16  # the move itself, if it captured nothing
     reduction: UInt8
+    is_deepened: bool  # searched again, a ply deeper than usual
 
 
 class Picker(Record):

@@ -163,6 +163,23 @@ def test_absurd_material_stays_in_bounds(engine, evaluator, fen):
     assert_sound(board, line)
 
 
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "5rk1/r4p1p/4b1p1/p3Q2B/8/4P3/PP3PP1/R1R3K1 b - - 0 1",
+        "r3q3/pp3kb1/4nnp1/7p/8/2P1B1P1/PP2PP1P/R2R2K1 b - - 1 13",
+        "r1b3k1/pp3ppp/2q5/2b5/1P6/4P3/P1P2PPP/R4RK1 b - - 0 10",
+        "2rbk2r/p2n3p/b3p2p/2p5/8/8/PP3PPP/4R1K1 b - - 1 15",
+    ],
+)
+def test_a_shallow_search_of_a_lopsided_position_ends(engine, fen):
+    """Here nearly every reduced move surprises, and is searched again more deeply."""
+    line = engine.search(read_fen(fen), Limits(depth=7, nodes=1_000_000))
+    assert line.depth == 7
+    assert line.nodes < 100_000
+    assert line.seldepth < 30
+
+
 def test_the_deepest_search_stays_in_bounds(engine):
     locked = read_fen("4k3/8/8/p1p1p1p1/PpPpPpPp/1P1P1P1P/8/4K3 w - - 0 1")
     assert engine.search(locked, Limits(depth=1000, nodes=3_000_000)).depth == 100

@@ -83,6 +83,14 @@ def test_bad_games_pass_through_and_the_rest_run(result):
     assert all(node.eval() for node in read_games(run.out)[3].mainline())
 
 
+def test_a_game_with_no_moves_is_named_and_kept(tmp_path):
+    forfeit = '[Event "Forfeit"]\n\n1-0'
+    run = secateur("annotate", write(tmp_path, SCHOLAR, "", forfeit), *QUICK)
+    assert run.status == 0
+    assert run.out.endswith(f"{forfeit}\n\n")
+    assert re.findall(r"Game (\d) has no moves", run.err) == ["2"]
+
+
 def test_annotating_again_on_more_cores_changes_nothing(result):
     run, folder = result
     again = secateur("annotate", write(folder, run.out), "--nodes", 3000, "--jobs", 2)

@@ -107,6 +107,8 @@ class Report:
             tell(entry.problem)
             if self.page:
                 self.page.note(entry.problem)
+        elif entry.game and not entry.game.variations:
+            self.summary.show(f"Game {entry.number:,} has no moves to annotate.", "")
         if not (entry.game and entry.evaluations):
             self.pgn.write(unchanged_pgn(entry.text))
             return
